@@ -1,0 +1,19 @@
+"""The error for faults that the user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file, setting or command is wrong. The message names the place and the remedy.
+
+    Messages reach logs and Prefect's database, so they hold column names, row numbers and
+    counts, and never a student's id, name or value.
+    """
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known name, or nothing when none is near."""
+    spellings = {name.casefold(): name for name in known}
+    nearest = get_close_matches(typed.casefold(), spellings, n=1)
+    return f" Did you mean '{spellings[nearest[0]]}'?" if nearest else ""
