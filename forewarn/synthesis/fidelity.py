@@ -1,0 +1,108 @@
+"""How closely a synthetic table follows the real one."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from pydantic import BaseModel
+
+STRONG = 0.3
+"""Two columns are strongly correlated when Spearman's rho is further than this from zero."""
+
+FEWEST_IN_COMMON = 30
+"""Two columns that are both filled for fewer students reach `STRONG` by chance too often."""
+
+MOST_COLUMNS = 40
+"""SDMetrics visits every pair of columns. A wider table is scored on this many, at random."""
+
+
+class Fidelity(BaseModel, frozen=True):
+    """`quality` is SDMetrics' score, the mean of `column_shapes` and `pair_trends`.
+
+    `correlations_kept` is the share of the `strong_correlations` pairs' strength that survives.
+    """
+
+    quality: float | None
+    column_shapes: float | None
+    pair_trends: float | None
+    strong_correlations: int
+    correlations_kept: float | None
+
+
+def score_fidelity(
+    real: pd.DataFrame,
+    real_bands: np.ndarray,
+    synthetic: pd.DataFrame,
+    synthetic_bands: np.ndarray,
+    rng: np.random.Generator,
+) -> Fidelity:
+    """SDMetrics sees the band as one more column. Correlations are between predictors."""
+    shapes, trends = _sdmetrics(
+        _with_bands(real, real_bands), _with_bands(synthetic, synthetic_bands), rng
+    )
+    defined = [score for score in (shapes, trends) if score is not None]
+    strong, kept = correlations_kept(real, synthetic)
+    return Fidelity(
+        quality=sum(defined) / len(defined) if defined else None,
+        column_shapes=shapes,
+        pair_trends=trends,
+        strong_correlations=strong,
+        correlations_kept=kept,
+    )
+
+
+def correlations_kept(real: pd.DataFrame, synthetic: pd.DataFrame) -> tuple[int, float | None]:
+    """How many real pairs are strongly correlated, and the share of their strength that is kept.
+
+    Overshooting a correlation earns nothing more, and reversing one counts against the share.
+    Categories of three or more values have no order, and so no part in this.
+    """
+    before, after = _spearman(real, like=real), _spearman(synthetic, like=real)
+    strong = np.triu(np.abs(before) > STRONG, k=1)
+    if not strong.any():
+        return 0, None
+    strength = np.abs(before[strong])
+    kept = np.minimum(after[strong] * np.sign(before[strong]), strength)
+    return int(strong.sum()), max(0.0, float(kept.sum() / strength.sum()))
+
+
+def _spearman(students: pd.DataFrame, *, like: pd.DataFrame) -> np.ndarray:
+    ordered = {}
+    for name, real in like.items():
+        if is_numeric_dtype(real):
+            ordered[name] = students[name]
+        elif real.nunique() == 2:
+            ordered[name] = (students[name] == real.min()).astype(float).mask(students[name].isna())
+    # Ranking once, and not again for each pair's filled rows, keeps wide tables quick.
+    ranks = pd.DataFrame(ordered).rank()
+    return ranks.corr(min_periods=FEWEST_IN_COMMON).fillna(0).to_numpy()
+
+
+def _with_bands(students: pd.DataFrame, bands: np.ndarray) -> pd.DataFrame:
+    numbered = students.set_axis([str(number) for number in range(students.shape[1])], axis=1)
+    return pd.concat([numbered, pd.Series(bands, students.index, name="band").astype(str)], axis=1)
+
+
+def _sdmetrics(
+    real: pd.DataFrame, synthetic: pd.DataFrame, rng: np.random.Generator
+) -> tuple[float | None, float | None]:
+    """Column shapes and pair trends, each a mean over the columns or pairs that have a score."""
+    # Imported here so that the report can read these results without loading SDMetrics.
+    from sdmetrics.reports.single_table import QualityReport
+
+    predictors = rng.permutation(real.columns.drop("band")).tolist()
+    chosen = [*sorted(predictors[:MOST_COLUMNS]), "band"]
+    report = QualityReport()
+    columns = {
+        name: {"sdtype": "numerical" if is_numeric_dtype(real[name]) else "categorical"}
+        for name in chosen
+    }
+    with warnings.catch_warnings():
+        # Constant and empty columns draw warnings from NumPy and SciPy, and get no score.
+        warnings.simplefilter("ignore")
+        report.generate(real[chosen], synthetic[chosen], {"columns": columns}, verbose=False)
+    shapes, trends = (
+        None if np.isnan(score) else float(score) for score in report.get_properties()["Score"]
+    )
+    return shapes, trends

@@ -1,0 +1,25 @@
+"""The generators by name. Each one's library is imported only when it is asked for."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+
+from forewarn.errors import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from forewarn.synthesis.generator import StudentGenerator
+
+GeneratorName = Literal["cart", "ctgan"]
+
+GENERATORS: Mapping[GeneratorName, str] = {"cart": "CartGenerator", "ctgan": "CtganGenerator"}
+"""Each generator's class, in the module of its name."""
+
+
+def make_generator(
+    name: GeneratorName, options: Mapping[str, Any], seed: int
+) -> "StudentGenerator":
+    """An unfitted generator, with `options` from its section of the settings."""
+    if name not in GENERATORS:
+        raise InputError(f"There is no generator '{name}'.{did_you_mean(name, GENERATORS)}")
+    generator = getattr(import_module(f"forewarn.synthesis.{name}"), GENERATORS[name])
+    return generator(**options, random_state=seed)
