@@ -1,0 +1,100 @@
+"""The contract that every model keeps."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from forewarn.models.description import Description
+
+Students = pd.DataFrame | ArrayLike
+
+
+class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """A scikit-learn classifier over a table of numbers, text categories and blanks.
+
+    Subclasses see a DataFrame and bands coded 0, 1, ... in the order of `classes_`. The rows
+    reach them in an order fixed by their content, so shuffling a file changes no model.
+    """
+
+    def fit(self, X: Students, y: ArrayLike) -> Self:
+        if y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None")
+        students = self._table(X, reset=True)
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(students, labels)
+        check_classification_targets(labels)
+        self.classes_, bands = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("All students are in one class; a model needs two bands or more.")
+        order = content_order(students, bands)
+        self._fit(students.iloc[order].reset_index(drop=True), bands[order])
+        return self
+
+    def predict_proba(self, X: Students) -> np.ndarray:
+        check_is_fitted(self)
+        return self._probabilities(self._table(X, reset=False))
+
+    def predict(self, X: Students) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def describe(self) -> Description:
+        """What the fitted model can say about itself, in aggregates that may be shared."""
+        return Description()
+
+    @abstractmethod
+    def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def _probabilities(self, students: pd.DataFrame) -> np.ndarray: ...
+
+    def _table(self, X: Students, *, reset: bool) -> pd.DataFrame:
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            students = X
+        else:
+            numbers = validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")
+            students = pd.DataFrame(numbers.astype(float))
+        numbered = [f"x{position}" for position in range(self.n_features_in_)]
+        return students.set_axis(list(getattr(self, "feature_names_in_", numbered)), axis=1)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def content_order(students: pd.DataFrame, bands: np.ndarray) -> np.ndarray:
+    """A scrambled order of the rows that does not depend on the order they came in."""
+    return np.lexsort((bands, pd.util.hash_pandas_object(students, index=False).to_numpy()))
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """A NumPy generator from any `random_state` that scikit-learn accepts."""
+    return np.random.default_rng(check_random_state(random_state).randint(2**31))
+
+
+def seeded(estimator: Any, random_state: Any) -> Any:
+    """An unfitted copy of `estimator` that follows its wrapper's seed, if the wrapper has one."""
+    copy = clone(estimator)
+    if random_state is not None and "random_state" in copy.get_params():
+        copy.set_params(random_state=random_state)
+    return copy
+
+
+def deal_folds(bands: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
+    """Each row's fold, dealt band by band. Unlike `StratifiedKFold` it accepts tiny bands."""
+    dealt = np.empty(len(bands), dtype=int)
+    dealt[np.lexsort((rng.random(len(bands)), bands))] = np.arange(len(bands)) % folds
+    return dealt
+
+
+def band_shares(bands: np.ndarray) -> np.ndarray:
+    return np.bincount(bands) / len(bands)

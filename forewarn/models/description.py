@@ -1,0 +1,27 @@
+"""What a fitted model says about itself."""
+
+from collections.abc import Iterable
+
+from pydantic import BaseModel, Field
+
+
+class Rule(BaseModel):
+    """One leaf of a tree: who reaches it, and how they fared."""
+
+    conditions: list[str]
+    students: int
+    shares: list[float]
+    decided_by: str | None = None
+
+
+class Description(BaseModel):
+    chosen: dict[str, float | str] = Field(default_factory=dict)
+    rules: list[Rule] = Field(default_factory=list)
+    ranking: dict[str, float] = Field(default_factory=dict)
+
+
+def ranked(columns: Iterable[str], weights: Iterable[float]) -> dict[str, float]:
+    """Each column's share of the total weight, largest first."""
+    pairs = sorted(zip(columns, weights, strict=True), key=lambda pair: -pair[1])
+    total = sum(weight for _, weight in pairs) or 1.0
+    return {column: float(weight / total) for column, weight in pairs}

@@ -1,0 +1,156 @@
+"""Preprocessing: fitted on training rows, and stored inside each model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from forewarn.privacy import SMALLEST_GROUP
+from forewarn.text import fold, tidy
+
+MOST_LEVELS = 50
+OTHER, BLANK = "other", "blank"
+
+
+class Number:
+    """A numeric column, as seen in training."""
+
+    def __init__(self, cells: pd.Series) -> None:
+        self.name = str(cells.name)
+        values = self.read(cells)
+        known = values[~np.isnan(values)]
+        self.blanks = len(values) - len(known)
+        known = known if len(known) else np.zeros(1)
+        self.whole = bool((known == known.round()).all())
+        self.median = float(np.median(known))
+        self.knots = np.unique(np.quantile(known, np.linspace(0, 1, 65), method="nearest"))
+        # Half z-score and half normal score: distances keep their meaning, yet a few students
+        # with thousands of clicks do not flatten everyone else.
+        ordered = np.sort(known)
+        ranks = np.searchsorted(ordered, self.knots) + np.searchsorted(ordered, self.knots, "right")
+        z = np.clip((self.knots - known.mean()) / (known.std() or 1.0), -3, 3)
+        self.scores = (z + ndtri(ranks / (2 * len(known)))) / 2
+
+    def read(self, cells: pd.Series) -> np.ndarray:
+        values = cells.to_numpy(dtype=float, na_value=np.nan)
+        if np.isinf(values).any():
+            raise ValueError(f"Column '{self.name}' holds an infinite number.")
+        return values
+
+    def filled(self, values: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(values), self.median, values)
+
+    def standardised(self, values: np.ndarray) -> np.ndarray:
+        return np.interp(self.filled(values), self.knots, self.scores)
+
+    def unit(self, values: np.ndarray) -> np.ndarray:
+        return np.interp(self.filled(values), self.knots[[0, -1]], [0, 1])
+
+
+class Category:
+    """A text column. Levels too rare to name, and unseen ones, share the level "other"."""
+
+    def __init__(self, cells: pd.Series) -> None:
+        self.name = str(cells.name)
+        spellings = cells.dropna().astype(str).value_counts().sort_index()
+        by_key = spellings.groupby(spellings.index.map(fold))
+        common = by_key.sum().nlargest(MOST_LEVELS).loc[lambda count: count >= SMALLEST_GROUP]
+        self.keys: list[str] = sorted(common.index)
+        commonest = by_key.idxmax()
+        self.levels = [*(tidy(commonest[key]) for key in self.keys), OTHER, BLANK]
+        self.counts = np.bincount(self.read(cells).astype(int), minlength=len(self.levels))
+
+    def read(self, cells: pd.Series) -> np.ndarray:
+        """Each cell's position in `levels`."""
+        codes, spellings = pd.factorize(cells)
+        position = {key: code for code, key in enumerate(self.keys)}
+        other = len(self.keys)
+        known = [position.get(fold(str(spelling)), other) for spelling in spellings]
+        return np.array([*known, other + 1], dtype=float)[codes]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of an encoded matrix: a number, or one level of a category."""
+
+    column: int
+    level: int | None = None
+
+
+class Encoder:
+    """Turns students into the matrices that the different kinds of model need."""
+
+    def __init__(self, students: pd.DataFrame) -> None:
+        self.columns = [
+            Number(cells) if pd.api.types.is_numeric_dtype(cells) else Category(cells)
+            for _, cells in students.items()
+        ]
+        self.names = [column.name for column in self.columns]
+        self.features: list[Feature] = []
+        for position, column in enumerate(self.columns):
+            if isinstance(column, Number):
+                self.features.append(Feature(position))
+            else:
+                seen = np.flatnonzero(column.counts).tolist()
+                self.features += [Feature(position, level) for level in seen]
+        # Being blank can itself be a sign, but only where enough students show what it means.
+        self.often_blank = [
+            position
+            for position, column in enumerate(self.columns)
+            if isinstance(column, Number) and column.blanks >= SMALLEST_GROUP
+        ]
+
+    def indicators(self, students: pd.DataFrame) -> np.ndarray:
+        """For trees: numbers in their own units, and 0 or 1 for each level.
+
+        A blank number stays blank where training saw enough of them, and is the median elsewhere.
+        """
+        values = self._read(students)
+        for position, column in enumerate(self.columns):
+            if isinstance(column, Number) and position not in self.often_blank:
+                values[position] = column.filled(values[position])
+        return _matrix(self._spread(values))
+
+    def standardised(self, students: pd.DataFrame) -> np.ndarray:
+        """For networks and linear models: centred numbers, levels, and flags for blanks."""
+        values = self._read(students)
+        flags = self._blank_flags(values)
+        for position, column in enumerate(self.columns):
+            if isinstance(column, Number):
+                values[position] = column.standardised(values[position])
+        return _matrix(self._spread(values) + flags)
+
+    def profiles(self, students: pd.DataFrame, *, unit: bool) -> np.ndarray:
+        """For neighbours: one variable per column, then flags for blanks.
+
+        Categories are codes. Numbers span 0 to 1 if `unit`, and are standardised otherwise.
+        """
+        values = self._read(students)
+        flags = self._blank_flags(values)
+        for position, column in enumerate(self.columns):
+            if isinstance(column, Number):
+                values[position] = (column.unit if unit else column.standardised)(values[position])
+        return _matrix(values + flags)
+
+    @property
+    def categorical(self) -> np.ndarray:
+        """Which variables of `profiles` are codes."""
+        kinds = [isinstance(column, Category) for column in self.columns]
+        return np.array(kinds + [True] * len(self.often_blank))
+
+    def _read(self, students: pd.DataFrame) -> list[np.ndarray]:
+        return [column.read(students[column.name]) for column in self.columns]
+
+    def _blank_flags(self, values: list[np.ndarray]) -> list[np.ndarray]:
+        return [np.isnan(values[position]) for position in self.often_blank]
+
+    def _spread(self, values: list[np.ndarray]) -> list[np.ndarray]:
+        return [
+            values[part.column] if part.level is None else values[part.column] == part.level
+            for part in self.features
+        ]
+
+
+def _matrix(columns: list[np.ndarray]) -> np.ndarray:
+    return np.ascontiguousarray(np.array(columns, dtype=np.float32).T)
