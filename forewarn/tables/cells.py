@@ -1,0 +1,97 @@
+"""Cells as text: spacing, blanks and the spelling of categories."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from forewarn.tables.table import Table
+from forewarn.text import fold, tidy
+
+BLANKS = frozenset(
+    {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", ".", "\\n", "null", "(null)", "(blank)"}
+    | {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat"}
+    | {"#n/a", "#nv", "#n/d", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+)
+"""What people and programs write for a blank. 'None' is not here: it is often a real answer."""
+
+
+def by_value(column: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """Apply `convert` to each distinct value once. Blanks stay blank."""
+    codes, distinct = pd.factorize(column)
+    converted = convert(pd.Series(distinct))
+    return pd.Series(converted.array.take(codes, allow_fill=True), index=column.index)
+
+
+def tidy_cells(column: pd.Series) -> pd.Series:
+    """`tidy` for a whole column, with empty cells blank."""
+    return by_value(column.astype("str"), _tidy_values)
+
+
+def _tidy_values(values: pd.Series) -> pd.Series:
+    text = pa.array(values, pa.large_string())
+    if pc.any(pc.match_substring_regex(text, r"[^!-~]|^[=']")).as_py():
+        text = pc.replace_substring_regex(text, r"[\x{200b}\x{200e}\x{200f}\x{feff}\x1a]", "")
+        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), r"[\s\pZ]+", " ")
+        # ="007" and '007 are how exports stop a spreadsheet from dropping leading zeros.
+        text = pc.replace_substring_regex(
+            pc.utf8_trim(text, " "), r"""^(?:="(.*)"|'([\d.,-]+))$""", r"\1\2"
+        )
+    tidied = pd.Series(text, dtype="str")
+    return tidied.mask(tidied == "")
+
+
+def spell_number(number: float) -> str:
+    return str(int(number)) if number.is_integer() else repr(number)
+
+
+def as_text(table: Table, header: str, keep: Iterable[str] = ()) -> pd.Series:
+    """A column as text, with 7.0 written 7, and blank markers blank unless they are in `keep`."""
+    column = table.cells[header]
+    if column.dtype == np.float64:
+        return by_value(column, lambda numbers: numbers.map(spell_number).astype("str"))
+    blanks = (BLANKS | set(map(fold, table.data.missing))) - set(map(fold, keep))
+
+    def convert(values: pd.Series) -> pd.Series:
+        # Three zeros may be a thousands group, so they stay.
+        whole = values.str.replace(r"^(-?\d+)[.,](?:0{1,2}|0{4,})$", r"\1", regex=True)
+        return whole.mask(values.str.lower().isin(blanks))
+
+    return by_value(column, convert)
+
+
+def as_categories(table: Table, header: str, keep: Iterable[str] = ()) -> pd.Series:
+    """A column as text in which the codes 02, 2 and 2.0 are one category."""
+    return by_value(as_text(table, header, keep), lambda values: values.map(_code).astype("str"))
+
+
+def category_key(value: str) -> str:
+    """The form under which a value in a setting equals a value in the file."""
+    return fold(_code(tidy(value)))
+
+
+def _code(value: str) -> str:
+    whole, _, decimals = value.partition(".")
+    if whole.isdecimal() and not decimals.strip("0"):
+        return whole.lstrip("0") or "0"
+    return value.removesuffix(" 00:00:00").removesuffix("T00:00:00")
+
+
+def is_among(column: pd.Series, values: Iterable[str]) -> pd.Series:
+    """Whether each cell is one of the values that a setting lists."""
+    keys = set(map(category_key, values))
+    return column.isin([value for value in column.dropna().unique() if category_key(value) in keys])
+
+
+def one_spelling(column: pd.Series, deciding: pd.Series | None = None) -> pd.Series:
+    """Give each category its commonest spelling, in the `deciding` rows if it occurs there."""
+    spellings: dict[str, str] = {}
+    for rows in (column,) if deciding is None else (column[deciding], column):
+        counts = rows.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        for value in counts.index:
+            spellings.setdefault(fold(value), value)
+    return by_value(
+        column, lambda values: values.map(lambda value: spellings[fold(value)]).astype("str")
+    )

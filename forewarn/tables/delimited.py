@@ -1,0 +1,91 @@
+"""Text files: CSV, TSV and their relatives."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from forewarn.errors import InputError
+from forewarn.tables.limits import refuse_large
+
+SEPARATORS = "\t;|,"
+"""A tie goes to the earlier one, since commas also occur in numbers and names."""
+
+# The other code pages cannot be told from cp1252 by a few accents, so they need the setting.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def read_delimited(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
+    """Every line's cells as text, indexed by row number, and the separator."""
+    text = _decode(path, encoding).lstrip("\ufeff").replace("\r\r\n", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    opening = text[:1_000_000]
+    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', opening, re.IGNORECASE)
+    separator = declared[1] if declared else max(SEPARATORS, key=lambda s: _fit(opening, s))
+    width = max(_widths(opening, separator), default=1)
+    refuse_large(path.name, text.count("\n"), width)
+    try:
+        grid = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=separator,
+            names=range(width),
+            dtype="str",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        if line := re.search(r"fields in line (\d+)", str(error)):
+            raise too_many_cells(path.name, f"row {line[1]}") from None
+        start = re.search(r"starting at row (\d+)", str(error))
+        place = f", row {int(start[1]) + 1}" if start else ""
+        raise InputError(
+            f"{path.name}{place}: a quotation mark is never closed. Close it or remove it."
+        ) from None
+    grid.index += 1
+    return grid.iloc[1:] if declared else grid, separator
+
+
+def too_many_cells(file: str, rows: str) -> InputError:
+    return InputError(
+        f"{file} has more cells than headers in {rows}. Put quotation marks around any cell "
+        "that holds the separator, or give the extra column a header."
+    )
+
+
+def _decode(path: Path, encoding: str | None) -> str:
+    raw = path.read_bytes()
+    try:
+        text = raw.decode(encoding) if encoding else from_bytes(raw, cp_isolation=ENCODINGS).best()
+    except (LookupError, UnicodeError):
+        text = None
+    if text is None or "\0" in str(text):
+        raise InputError(
+            f"{path.name} cannot be read as {encoding or 'UTF-8, UTF-16 or Windows-1252'} text. "
+            "Save it as 'CSV UTF-8', or name its encoding, such as cp1250 or big5 (--encoding; "
+            "data.encoding in params.yaml)."
+        )
+    return str(text)
+
+
+def _widths(opening: str, separator: str) -> list[int]:
+    # The csv module refuses very long cells, which a wrong separator or a stray quote can make.
+    lines = (line[:100_000] for line in islice(io.StringIO(opening), 200))
+    widths = []
+    try:
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+            widths.append(len(row))
+    except csv.Error:
+        pass
+    return widths
+
+
+def _fit(opening: str, separator: str) -> int:
+    """How many of the first rows the separator splits, plus how many it splits alike."""
+    split = Counter(width for width in _widths(opening, separator) if width > 1)
+    return split.total() + max(split.values(), default=0)

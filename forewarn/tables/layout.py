@@ -1,0 +1,102 @@
+"""Finding the table in a grid of cells: its header, and the rows that are not students."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+
+from forewarn.errors import InputError
+from forewarn.tables.cells import tidy_cells
+from forewarn.tables.table import name_rows, quote
+from forewarn.text import fold
+
+HEADER_ROWS = 50
+"""The header is among this many filled rows at the top, and a footer among as many at the end."""
+
+UNNAMED = "unnamed column "
+TOTAL = r"(?:grand |sub-? ?)?totals?:?"
+SUMMARY = re.compile(
+    r"(?:(?:grand|class|overall|column) )?(?:totals?|totaal|totale|sum|summe|suma|soma|gesamt"
+    r"|averages?|avg|mean|median|m[eé]dia|promedio|moyenne|mittelwert|durchschnitt|gemiddelde"
+    r"|count|min|minimum|max|maximum|sd|std ?dev|standard deviation)(?:[ :(].*)?"
+)
+
+
+def find_table(
+    file: str, grid: pd.DataFrame, expected: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The students' rows under their headers, and a note on the filled rows that were skipped."""
+    grid = pd.DataFrame({place: tidy_cells(column) for place, column in grid.items()})
+    grid = grid.dropna(how="all").dropna(axis=1, how="all")
+    if grid.empty:
+        raise InputError(f"{file} is empty. Export the table again.")
+    top = _header_row(grid.head(HEADER_ROWS), expected)
+    header, body = grid.loc[top], grid.loc[top + 1 :]
+    body = body.drop(_repeated_headers(body, header))
+    body = body.drop(_footer(body))
+    first = body[header.first_valid_index()]
+    body = body[~first.str.fullmatch(TOTAL, case=False)]
+
+    body = body.loc[:, header.notna() | body.notna().any()]
+    names = [f"{UNNAMED}{place + 1}" if pd.isna(header[place]) else header[place] for place in body]
+    refuse_repeated_headers(file, names)
+    skipped = grid.index.difference(body.index).drop(top)
+    notes = [f"Skipped {name_rows(skipped)} of {file}: titles, totals or repeated headers."]
+    return body.set_axis(names, axis=1), notes if len(skipped) else []
+
+
+def refuse_repeated_headers(file: str, headers: list[str]) -> None:
+    counts = Counter(map(fold, headers))
+    places = [place for place, header in enumerate(headers, 1) if counts[fold(header)] > 1]
+    if places:
+        # Where the header row is missing, these would be a student's values.
+        repeated = dict.fromkeys(headers[place - 1] for place in places)
+        plain = all(re.search(r"[^\W\d]", header) for header in headers) and len(repeated) == 1
+        which = f"the header {quote(repeated)}" if plain else "a header"
+        raise InputError(
+            f"{file} repeats {which}, in columns {', '.join(map(str, places[:12]))}. "
+            "The table needs a top row that gives each column a name of its own."
+        )
+
+
+def _header_row(top: pd.DataFrame, expected: Sequence[str]) -> int:
+    """The first wide row, or the first to hold the most of the expected headers."""
+    wanted = set(map(fold, expected))
+    filled = top.notna().sum(axis=1)
+    wide = top[filled > filled.max() / 2]
+    matches = wide.apply(lambda row: len(wanted.intersection(map(fold, row.dropna()))), axis=1)
+    return int(matches.idxmax())
+
+
+def _repeated_headers(body: pd.DataFrame, header: pd.Series) -> pd.Index:
+    for place, name in header.dropna().items():
+        body = body[body[place].str.lower() == name.lower()]
+        if body.empty:
+            break
+    return body.index
+
+
+def _footer(body: pd.DataFrame) -> list[int]:
+    """The last rows that are totals or remarks. A student with only an id is neither."""
+    footer = []
+    for position in range(len(body) - 1, max(len(body) - HEADER_ROWS, 0), -1):
+        cells = body.iloc[position].dropna()
+        label, above = cells.iloc[0], body[cells.index[0]].iloc[:position].dropna()
+        if (above == label).any() and not re.fullmatch(r"[-=_*]{3,}", label):
+            break
+        summary = SUMMARY.fullmatch(fold(label)) and (" " not in label or _is_remark(label, above))
+        sparse = len(cells) <= min(2, body.shape[1] // 2)
+        if not (summary or (sparse and _is_remark(label, above))):
+            break
+        footer.append(int(body.index[position]))
+    return footer
+
+
+def _is_remark(label: str, above: pd.Series) -> bool:
+    """Whether `label` is prose or a rule, unlike the ids or names above it."""
+    most_spaces = above.head(200).str.count(" ").quantile(0.9) if len(above) else 0
+    return bool(
+        re.search(r":( |$)|^[-=_*(]|^# ", label)
+        or label.count(" ") > most_spaces + (2 if most_spaces else 0)
+    )
