@@ -1,0 +1,1 @@
+"""Whether the list serves protected groups alike, and which predictors reveal them."""
