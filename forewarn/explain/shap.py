@@ -71,7 +71,8 @@ def _by_subsets(mixer: Mixer, rows: np.ndarray, donors: np.ndarray) -> np.ndarra
         lambda row, subset, donor: np.where(kept[subset], rows[row, None], donors[donor, None]),
     ).mean(axis=2)
     others = kept.sum(axis=1, keepdims=True) - kept
-    return worth @ (np.where(kept, 1, -1) / (width * comb(width - 1, others)))
+    gains = worth - worth[:, :1]  # so that a constant risk gives exact zeros
+    return gains @ (np.where(kept, 1, -1) / (width * comb(width - 1, others)))
 
 
 def _by_orders(
