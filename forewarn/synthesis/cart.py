@@ -1,7 +1,5 @@
 """Sequential CART synthesis (Nowok, Raab and Dibben 2016), through synthpop-py."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from synthpop.data_processing.missing_value_handling import MissingValuePredictor
@@ -15,6 +13,8 @@ MOST_CLASSES = 100
 """A classification tree's cost grows with its classes. Past this, a regression tree sorts them."""
 
 TreeMethod = TreeClassifierMethod | TreeRegressorMethod
+Step = tuple[np.ndarray, TreeMethod]
+"""The earlier columns that a column depends on, and its tree."""
 
 
 class CartGenerator(StudentGenerator):
@@ -37,10 +37,12 @@ class CartGenerator(StudentGenerator):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def _fit_band(self, codes: np.ndarray, rng: np.random.Generator) -> "_Trees":
+    def _fit(self, by_band: list[np.ndarray], rng: np.random.Generator) -> None:
         Cart(min_leaf=self.min_leaf, max_predictors=self.max_predictors, max_rows=self.max_rows)
+        self.steps_ = [self._fit_band(codes, int(rng.integers(2**31))) for codes in by_band]
+
+    def _fit_band(self, codes: np.ndarray, seed: int) -> list[Step]:
         strength = associations(codes)
-        seed = int(rng.integers(2**31))
         steps = []
         with RandomStateManager(seed):
             for column, target in enumerate(codes.T):
@@ -48,7 +50,7 @@ class CartGenerator(StudentGenerator):
                 given = closest[: self.max_predictors]
                 method = self._fit_tree(_predictors(codes, given), target, column, seed)
                 steps.append((given, method))
-        return _Trees(steps)
+        return steps
 
     def _fit_tree(
         self, predictors: dict[str, np.ndarray], target: np.ndarray, column: int, seed: int
@@ -68,17 +70,10 @@ class CartGenerator(StudentGenerator):
         # synthpop works in float32, which would alter values and holds codes exactly.
         return regressor.fit(predictors, np.where(target == BLANK, np.nan, target))
 
-
-@dataclass(frozen=True)
-class _Trees:
-    """For each column of one band, the earlier columns that it depends on, and its tree."""
-
-    steps: list[tuple[np.ndarray, TreeMethod]]
-
-    def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
-        codes = np.empty((n, len(self.steps)), dtype=np.int32, order="F")
+    def _sample(self, band: int, n: int, rng: np.random.Generator) -> np.ndarray:
+        codes = np.empty((n, len(self.columns_)), dtype=np.int32, order="F")
         with RandomStateManager(int(rng.integers(2**31))):
-            for column, (given, method) in enumerate(self.steps):
+            for column, (given, method) in enumerate(self.steps_[band]):
                 drawn = method.transform(_predictors(codes, given)).astype(float)
                 codes[:, column] = np.nan_to_num(drawn, nan=BLANK)
         return codes

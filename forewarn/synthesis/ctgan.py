@@ -1,14 +1,16 @@
 """CTGAN (Xu et al. 2019) through SDV, on a budget of training steps.
 
 A short run leaves CTGAN's distributions rough, so it is asked only how the columns go together.
-Each band has its own network, which learns coarse bins. The order that it puts its rows in,
-column by column, is then filled with the band's real distribution.
+It learns each student's standing within their own band, in coarse bins, so that every step
+serves all bands. The order that it puts a band's new rows in, column by column, is then filled
+with that band's real distribution.
 """
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -37,14 +39,11 @@ PRESETS: dict[Preset, Architecture] = {
     "deep": Architecture(noise=32, generator=(96, 96, 96), discriminator=(96, 96, 96)),
 }
 
-BATCH = 200
+BATCH = 100
 GENERATOR_RATE = 3e-3
 DISCRIMINATOR_RATE = 3e-3
 NUMBER_BINS = 6
 CATEGORY_BINS = 12
-
-FEWEST_STUDENTS = 20
-"""A network could only learn fewer by heart. A smaller band's columns are drawn independently."""
 
 MOST_COLUMNS = 40
 """A step's cost grows with the columns. Those that go least with others are drawn independently."""
@@ -54,15 +53,12 @@ ROWS_AT_ONCE = 20_000
 
 
 class CtganGenerator(StudentGenerator):
-    """One CTGAN per band, of the architecture that `preset` names.
-
-    The bands share `steps` training steps equally, however many rows the table has.
-    """
+    """A CTGAN of the architecture that `preset` names, trained for about `steps` batches."""
 
     def __init__(
         self,
         preset: Preset = "small",
-        steps: int = 900,
+        steps: int = 400,
         max_rows: int = 10_000,
         random_state: int | None = None,
     ) -> None:
@@ -71,34 +67,24 @@ class CtganGenerator(StudentGenerator):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def _fit_band(self, codes: np.ndarray, rng: np.random.Generator) -> "_Network":
+    def _fit(self, by_band: list[np.ndarray], rng: np.random.Generator) -> None:
         Ctgan(preset=self.preset, steps=self.steps, max_rows=self.max_rows)
-        ordered = np.sort(codes, axis=0)
-        varying = np.flatnonzero(ordered[0] != ordered[-1])
-        if len(codes) < FEWEST_STUDENTS or len(varying) < 2:
-            return _Network(ordered, synthesizer=None)
-        strongest = associations(codes[:, varying]).max(axis=1)
-        learnt = np.sort(varying[np.argsort(-strongest, kind="stable")[:MOST_COLUMNS]])
+        self.distributions_ = [np.sort(codes, axis=0) for codes in by_band]
         most_bins = np.where(self.is_number_, NUMBER_BINS, CATEGORY_BINS)
-        # SDV crashes on pandas' categories and unsigned integers, so it is given text.
-        bins = pd.DataFrame(
-            {str(column): _bin(codes[:, column], most_bins[column]) for column in learnt}
-        ).astype(str)
-        steps = max(1, self.steps // int((self.counts_ >= FEWEST_STUDENTS).sum()))
-        return _Network(ordered, _train(bins, PRESETS[self.preset], steps, rng))
+        bins = np.vstack([np.transpose([*map(_bin, codes.T, most_bins)]) for codes in by_band])
+        varying = np.flatnonzero(np.ptp(bins, axis=0))
+        self.synthesizer_ = None
+        if len(varying) > 1:
+            strongest = associations(bins[:, varying]).max(axis=1)
+            learnt = np.sort(varying[np.argsort(-strongest, kind="stable")[:MOST_COLUMNS]])
+            # SDV crashes on pandas' categories and unsigned integers, so it is given text.
+            table = pd.DataFrame(rng.permutation(bins[:, learnt]), columns=learnt.astype(str))
+            self.synthesizer_ = _train(table.astype(str), PRESETS[self.preset], self.steps, rng)
 
-
-@dataclass(frozen=True)
-class _Network:
-    """One band's real codes, each column sorted on its own, and its trained CTGAN."""
-
-    ordered: np.ndarray
-    synthesizer: CTGANSynthesizer | None
-
-    def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
+    def _sample(self, band: int, n: int, rng: np.random.Generator) -> np.ndarray:
         bins = self._sample_bins(n, rng)
         codes = np.empty(bins.shape, dtype=np.int32, order="F")
-        for column, real in enumerate(self.ordered.T):
+        for column, real in enumerate(self.distributions_[band].T):
             # Noise below one bin's width breaks ties, and keeps the order of the bins.
             lowest_first = np.argsort(bins[:, column] + rng.random(n))
             quantiles = (np.arange(n) * len(real) + rng.integers(len(real), size=n)) // n
@@ -107,12 +93,13 @@ class _Network:
 
     def _sample_bins(self, n: int, rng: np.random.Generator) -> np.ndarray:
         """A column that the network did not learn has one bin, and so a random order."""
-        bins = np.zeros((n, self.ordered.shape[1]), dtype=np.int8, order="F")
-        if self.synthesizer is not None:
+        bins = np.zeros((n, len(self.columns_)), dtype=np.int8, order="F")
+        if self.synthesizer_ is not None:
             with _contained(rng):
-                self.synthesizer.reset_sampling()
+                # SDV samples from one fixed seed unless this is called, and has no public way.
+                self.synthesizer_._set_random_state(int(rng.integers(2**31)))
                 for start in range(0, n, ROWS_AT_ONCE):
-                    part = self.synthesizer.sample(min(ROWS_AT_ONCE, n - start))
+                    part = self.synthesizer_.sample(int(min(ROWS_AT_ONCE, n - start)))
                     bins[start : start + len(part), part.columns.astype(int)] = part.astype(np.int8)
         return bins
 
@@ -131,13 +118,13 @@ def _bin(codes: np.ndarray, most: int) -> np.ndarray:
 def _train(
     bins: pd.DataFrame, architecture: Architecture, steps: int, rng: np.random.Generator
 ) -> CTGANSynthesizer:
-    # CTGAN counts in epochs of one step per whole batch. Even one must fit in the budget.
-    bins = bins.head(steps * BATCH)
-    epochs = steps // max(1, len(bins) // BATCH)
+    # CTGAN counts in epochs of one step per whole batch, so the rows are trimmed to fit the budget.
+    epochs = ceil(steps / max(1, len(bins) // BATCH))
+    bins = bins.head((ceil(steps / epochs) + 1) * BATCH - 1)
     columns = {name: {"sdtype": "categorical"} for name in bins}
     with _contained(rng):
         synthesizer = CTGANSynthesizer(
-            Metadata.load_from_dict({"tables": {"band": {"columns": columns}}}),
+            Metadata.load_from_dict({"tables": {"bins": {"columns": columns}}}),
             embedding_dim=architecture.noise,
             generator_dim=architecture.generator,
             discriminator_dim=architecture.discriminator,

@@ -1,4 +1,4 @@
-"""What the generators share: one model per band, fitted on codes in place of values.
+"""What the generators share: they work band by band, on codes in place of values.
 
 A value's code is its position among its column's distinct values, and a blank's is `BLANK`. The
 libraries never see a header or a value, so they cannot take one for personal data, round it or
@@ -6,7 +6,7 @@ invent one. Every synthetic value is one that some student of the same band has.
 """
 
 from abc import ABC, abstractmethod
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,6 @@ from sklearn.utils.validation import check_is_fitted
 BLANK = -1
 
 
-class BandModel(Protocol):
-    def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
-        """The codes of `n` new students of one band."""
-
-
 class StudentGenerator(BaseEstimator, ABC):
     """Learns from real students and their bands, and makes up others.
 
@@ -35,11 +30,15 @@ class StudentGenerator(BaseEstimator, ABC):
     random_state: int | None
 
     @abstractmethod
-    def _fit_band(self, codes: np.ndarray, rng: np.random.Generator) -> BandModel:
-        """A model of one band's rows."""
+    def _fit(self, by_band: list[np.ndarray], rng: np.random.Generator) -> None:
+        """Learn from each band's codes."""
+
+    @abstractmethod
+    def _sample(self, band: int, n: int, rng: np.random.Generator) -> np.ndarray:
+        """The codes of `n` new students of one band."""
 
     def fit(self, students: pd.DataFrame, bands: ArrayLike) -> Self:
-        """Fit each band on at most `max_rows` of its students, drawn at random."""
+        """Learn from at most `max_rows` students of each band, drawn at random."""
         bands = np.asarray(bands)
         if students.empty or bands.shape != (len(students),):
             raise ValueError("Give at least one student and one column, and each student's band.")
@@ -53,10 +52,8 @@ class StudentGenerator(BaseEstimator, ABC):
         self.is_number_ = np.array([is_numeric_dtype(dtype) for dtype in students.dtypes])
         self.seed_ = check_random_state(self.random_state).randint(2**31 - 1)
         rng = np.random.default_rng([self.seed_, 0])
-        self.models_ = []
-        for band in range(len(self.bands_)):
-            rows = rng.permutation(np.flatnonzero(position == band))[: self.max_rows]
-            self.models_.append(self._fit_band(codes[rows], rng))
+        rows = [np.flatnonzero(position == band) for band in range(len(self.bands_))]
+        self._fit([codes[rng.permutation(band)[: self.max_rows]] for band in rows], rng)
         return self
 
     def sample(self, n: int) -> tuple[pd.DataFrame, np.ndarray]:
@@ -69,8 +66,7 @@ class StudentGenerator(BaseEstimator, ABC):
             raise ValueError("Ask for at least one student.")
         rng = np.random.default_rng([self.seed_, 1])
         counts = _apportion(n, self.counts_)
-        parts = zip(self.models_, counts, strict=True)
-        codes = np.vstack([model.sample(int(count), rng) for model, count in parts if count])
+        codes = np.vstack([self._sample(band, counts[band], rng) for band in counts.nonzero()[0]])
         order = rng.permutation(n)
         students = pd.DataFrame(
             {

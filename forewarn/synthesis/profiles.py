@@ -82,14 +82,14 @@ def _cuts(ordered: np.ndarray) -> list[float]:
         start = allowed[np.abs(allowed - (start + step)).argmin()]
         below, above = ordered[start - 1], ordered[start]
         # The highest value is never a cut, even where many students share it.
-        cuts.append(_roundest(below, above if above < ordered[-1] else below / 4 + above * 0.75))
+        cuts.append(_roundest(below, above if above < ordered[-1] else (below + above) / 2))
     return cuts
 
 
 def _roundest(below: float, limit: float) -> float:
     """A number of few digits that is over `below` and no more than `limit`."""
     for digits in range(15):
-        for near in (below / 2 + limit / 2, limit):
+        for near in (limit, (below + limit) / 2):
             if below < (rounded := float(f"{near:.{digits}e}")) <= limit:
                 return rounded
     return float(limit)
