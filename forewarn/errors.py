@@ -1,4 +1,4 @@
-"""The error for faults that the user can mend."""
+"""The errors that end a command with one message and no traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,10 @@ class InputError(ValueError):
     Messages reach logs and Prefect's database, so they hold column names, row numbers and
     counts, and never a student's id, name or value.
     """
+
+
+class StageError(RuntimeError):
+    """A stage failed through no known fault of its input."""
 
 
 def did_you_mean(typed: str, known: Iterable[str]) -> str:

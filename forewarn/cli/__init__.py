@@ -1,0 +1,25 @@
+"""The `forewarn` command. Each subcommand is a module, imported only when it is asked for."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from forewarn.cli.arguments import build_parser
+from forewarn.errors import InputError, StageError
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    arguments = vars(build_parser().parse_args(words))
+    command = import_module(f"forewarn.cli.{arguments.pop('command')}")
+    try:
+        command.main(**arguments)
+    except (InputError, StageError) as error:
+        print(f"forewarn: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except OSError as error:
+        print(f"forewarn: {error.filename or 'system'}: {error.strerror or error}", file=sys.stderr)
+        return 2 if error.filename else 1
+    except KeyboardInterrupt:
+        print("forewarn: stopped. Earlier results are as they were.", file=sys.stderr)
+        return 130
+    return 0

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from forewarn.models.base import StudentClassifier, seeded
 from forewarn.models.description import Description
 from forewarn.models.encoding import Encoder
-from forewarn.models.gra import top_grades
+from forewarn.models.gra import grey_coefficient
 from forewarn.models.tree import TreeClassifier
 
 Keep = Annotated[int, Field(ge=2)] | Annotated[float, Field(gt=0, le=1)]
@@ -47,9 +47,9 @@ class FusionClassifier(StudentClassifier):
             typical = profiles[rows].mean(axis=0)
             for variable in np.flatnonzero(encoder.categorical):
                 typical[variable] = np.bincount(profiles[rows, variable].astype(int)).argmax()
-            _, grades = top_grades(profiles[rows], [typical], 1, rho=self.rho)
+            grades = grey_coefficient(np.abs(profiles[rows] - typical), self.rho).mean(axis=1)
             count = max(1, math.floor(share * len(rows) + 0.5))
-            kept.extend(rows[np.argsort(-grades[:, 0], kind="stable")[:count]])
+            kept.extend(rows[np.argsort(-grades, kind="stable")[:count]])
         self.kept_ = len(kept)
         learner = TreeClassifier() if self.estimator is None else self.estimator
         self.estimator_ = seeded(learner, self.random_state).fit(students.iloc[kept], bands[kept])

@@ -8,6 +8,11 @@ from pydantic import PositiveFloat, PositiveInt
 from forewarn.models.neighbours import NeighbourVote, Weighting
 
 
+def grey_coefficient(difference: np.ndarray, rho: float = 0.5) -> np.ndarray:
+    """1 for no difference, falling to rho / (1 + rho) for a variable's whole range."""
+    return rho / (np.minimum(difference, 1) + rho)
+
+
 def top_grades(
     profiles: ArrayLike,
     cases: ArrayLike,

@@ -49,7 +49,7 @@ class NeighbourVote(StudentClassifier):
             self._weigh(weighting)
             cases, votes = self._search_others(tried, sizes[-1])
             for k in sizes:
-                probabilities = self._vote(cases[:, :k], votes[:, :k])
+                probabilities = self.vote(cases[:, :k], votes[:, :k])
                 losses[weighting, k] = -np.log(probabilities[tried, self.bands_[tried]]).mean()
         self.weighting_, self.k_ = min(losses, key=losses.__getitem__)
         self._weigh(self.weighting_)
@@ -63,7 +63,7 @@ class NeighbourVote(StudentClassifier):
         others = np.argsort(cases == rows[:, None], axis=1, kind="stable")[:, :k]
         return np.take_along_axis(cases, others, 1), np.take_along_axis(votes, others, 1)
 
-    def _vote(self, cases: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    def vote(self, cases: np.ndarray, votes: np.ndarray) -> np.ndarray:
         """One more vote is split as all past students were, so that no band gets zero."""
         theirs = self.bands_[cases]
         tally = np.stack(
@@ -73,12 +73,16 @@ class NeighbourVote(StudentClassifier):
         tally += self.shares_ * votes.mean(axis=1, keepdims=True)
         return tally / tally.sum(axis=1, keepdims=True)
 
+    def similar(self, students: pd.DataFrame, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each student's `k` most similar cases, as positions in `bands_`, and their votes."""
+        return self._search(self._profiles(students), k)
+
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
-        return self._vote(*self._search(self._profiles(students), self.k_))
+        return self.vote(*self.similar(students, self.k_))
 
     def held_out(self, students: pd.DataFrame) -> np.ndarray:
         """Probabilities for the rows last trained on, each by the other students alone."""
-        return self._vote(*self._search_others(np.arange(len(students)), self.k_))
+        return self.vote(*self._search_others(np.arange(len(students)), self.k_))
 
     def specialised(self, students: pd.DataFrame, bands: np.ndarray, rows: np.ndarray) -> Self:
         """A copy that knows only some `rows` of the training table."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-FLOOR = 1e-4
+FLOOR = 1e-6
 EVENNESS = 40.0
 """Precision of the prior that holds weights together. On a small class it keeps a blend near the
 plain mean, which beats weights fitted to noise; thousands of students outweigh it."""

@@ -1,0 +1,45 @@
+"""A warm process that runs stages, so that each library is imported once and not once a stage."""
+
+import json
+import traceback
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+
+from forewarn.errors import InputError
+from forewarn.flows.child import follow_parent
+from forewarn.tasks import run_stage, use_one_thread
+
+WARM = ("forewarn.models", "torch", "torch._dynamo", "numba")
+"""Imported while there is nothing else to do. torch's optimisers import its compiler."""
+
+
+def serve() -> None:
+    use_one_thread()
+    requests: SimpleQueue[str] = SimpleQueue()
+    answer = follow_parent(requests.put)
+    for module in WARM:
+        if requests.empty():
+            import_module(module)
+    while True:
+        root, name, *arguments = json.loads(requests.get())
+        answer(json.dumps(_attempt(Path(root), name, arguments)))
+
+
+def _attempt(root: Path, name: str, arguments: list[str]) -> tuple[str, str]:
+    try:
+        run_stage(root, name, arguments)
+    except InputError as error:
+        return "refused", str(error)
+    except OSError as error:
+        return "failed", str(error)
+    except Exception as error:
+        # The exception's own text is left out, since it can quote a student's values.
+        frames = traceback.extract_tb(error.__traceback__)
+        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
+        return "failed", f"{type(error).__name__} in {place}"
+    return "done", ""
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,63 @@
+import logging
+import os
+import sys
+from pathlib import Path
+
+from forewarn.cli.terminal import show_table
+from forewarn.flows.server import prefect_server
+from forewarn.flows.session import Run, finish_if_current
+from forewarn.flows.workers import warm_workers
+from forewarn.study import paths
+from forewarn.study.metrics import Metrics
+from forewarn.study.store import Workspace
+
+
+def main(study: Path, stages: list[str]) -> None:
+    run = finish_if_current(study, stages)
+    if run:
+        print("Nothing has changed, so no stage was run.")
+    else:
+        run = _run_flow(study, stages)
+    if stages:
+        print(f"Up to date: {', '.join(stages)}. A run of the whole study makes a version.")
+    else:
+        _show_results(study, run)
+
+
+def _run_flow(study: Path, stages: list[str]) -> Run:
+    print("Starting Prefect and the workers.", flush=True)
+    # Prefect's own log is kept for its UI. The terminal gets a line a stage, and one error.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    with prefect_server(study.resolve()), warm_workers():
+        from forewarn.flows.study import progress, run_study
+
+        progress.addHandler(logging.StreamHandler(sys.stdout))
+        progress.setLevel(logging.INFO)
+        progress.propagate = False
+        return run_study(study.resolve(), stages)
+
+
+def _show_results(study: Path, run: Run) -> None:
+    workspace = Workspace(study)
+    metrics = workspace.record(paths.METRICS, Metrics)
+    ordered = sorted(metrics.models.items(), key=lambda pair: -pair[1].auc)
+    print(f"\n{metrics.at_risk}. On {metrics.students.test:,} test students:\n")
+    show_table(
+        ["model", "at-risk AUC", "accuracy", "kappa", ""],
+        [
+            [
+                name,
+                *(f"{figure:.3f}" for figure in (model.auc, model.accuracy, model.kappa)),
+                "champion, chosen on the training students" if name == metrics.champion else "",
+            ]
+            for name, model in [*ordered, ("(majority)", metrics.majority)]
+        ],
+    )
+    print(f"\nReport:  {study / paths.REPORT}")
+    if workspace.read(paths.WATCHLIST).count(b"\n") > 1:
+        print(f"List:    {study / paths.WATCHLIST_XLSX} (and .csv)")
+    else:
+        print(
+            "List:    empty, as the file has no current students; `forewarn score` ranks a new file"
+        )
+    print(f"Version: {run.version or 'none, since `forewarn init` did not make this repository'}")

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from forewarn.cli.terminal import refuse_overwriting, save
+from forewarn.errors import InputError
+from forewarn.settings.data import Data
+from forewarn.settings.watchlist import ListSettings
+from forewarn.study.versions import open_results
+from forewarn.tasks import use_one_thread
+
+
+def main(
+    study: Path, file: Path, out: Path, size: str | None, version: str | None, **reading: Any
+) -> None:
+    # The same last digits as the watchlist stage. Batches of students share out the cores.
+    use_one_thread()
+    from forewarn.tables.cohort import load_students
+    from forewarn.tables.write import file_format, to_bytes
+
+    file_format(out)
+    refuse_overwriting(out, study, file)
+    results = open_results(study, version)
+    final = results.model(results.main.final)
+    settings = results.settings
+    try:
+        reach = ListSettings(size=size or settings.list.size, per_course=settings.list.per_course)
+    except ValidationError:
+        raise InputError("--size should be a count such as 40, or a share such as 20%.") from None
+    reading["missing"] += settings.data.missing
+    students = load_students(file, Data(file=file.name, **reading), final.columns)
+    listing = final.watchlist(students, reach, settings.wording)
+    save(out, to_bytes(listing, out))
+    print(f"{final.bands.sentence} past students.")
+    print(
+        f"Ranked {len(listing):,} students with the model {final.champion}: "
+        f"{listing['listed'].sum():,} are listed, and {listing['second_look'].sum():,} more "
+        f"deserve a second look. Wrote {out}."
+    )

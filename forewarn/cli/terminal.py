@@ -1,0 +1,36 @@
+"""Output for a person at a terminal. Users' text is never read as markup."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from forewarn.errors import InputError
+from forewarn.study import paths
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*headers, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    for column in table.columns:
+        column.overflow = "fold"
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200
+    console.print(table)
+
+
+def refuse_overwriting(out: Path, study: Path, *inputs: Path) -> None:
+    """An output may replace an earlier output, but never an input or one of the study's files."""
+    if any(out.resolve() == path.resolve() for path in inputs):
+        raise InputError(f"--out {out} is the file being read. Name another.")
+    ours = (paths.RAW, paths.PREPARED, paths.MODELS, paths.WATCHLIST, paths.WATCHLIST_XLSX)
+    if any(out.resolve().is_relative_to((study / path).resolve()) for path in ours):
+        raise InputError(f"--out {out} is among the study's own files. Name another place.")
+
+
+def save(out: Path, content: bytes) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(content)

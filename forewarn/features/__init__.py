@@ -1,0 +1,1 @@
+"""Features of each student as known on one day of the course."""

@@ -1,0 +1,1 @@
+"""Readers that map the exports of learning platforms onto one model."""

@@ -1,0 +1,49 @@
+"""The one model that every reader maps onto. Days count from a course's start, which is day 0."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+CLASS = ["course", "term"]
+KEY = ["student", *CLASS]
+
+_CLASS = dict.fromkeys(CLASS, pl.String)
+_KEY = dict.fromkeys(KEY, pl.String)
+
+SCHEMAS = {
+    "courses": pl.Schema(_CLASS | {"start": pl.Date, "days": pl.Int32}),
+    "enrolments": pl.Schema(_KEY | {"joined": pl.Int32, "left": pl.Int32}),
+    "events": pl.Schema(
+        _KEY | {"day": pl.Int32, "kind": pl.String, "resource": pl.String, "count": pl.Int32}
+    ),
+    "assessments": pl.Schema(
+        _CLASS | {"item": pl.String, "kind": pl.String, "due": pl.Int32, "weight": pl.Float64}
+    ),
+    "submissions": pl.Schema(
+        _KEY | {"item": pl.String, "day": pl.Int32, "mark": pl.Float64, "excused": pl.Boolean}
+    ),
+    "outcomes": pl.Schema(_KEY | {"outcome": pl.String}),
+}
+
+
+@dataclass(frozen=True)
+class Records:
+    """A platform's records, free of names, addresses and free text. See `SCHEMAS`.
+
+    - `courses`: one row for each run of a course. `days` is its length, if known.
+    - `enrolments`: `joined` and `left` are days, if known. Further columns describe the student.
+    - `events`: `count` actions of one `kind`, such as "forum", on one day. Rows may repeat.
+      `resource` tells one page or file from another, where the platform does.
+    - `assessments`: `item` is a title, which is the same from year to year. `due` is the day it is
+      due or, in a gradebook without dates, the day by which the user says it is known.
+    - `submissions`: `mark` is out of 100, and blank while unmarked. A blank `day` stands for the
+      item's `due`; with neither, the row is never visible. `excused` work is not missed.
+    - `outcomes`: as text, whether a word or a number.
+    """
+
+    courses: pl.LazyFrame
+    enrolments: pl.LazyFrame
+    events: pl.LazyFrame
+    assessments: pl.LazyFrame
+    submissions: pl.LazyFrame
+    outcomes: pl.LazyFrame

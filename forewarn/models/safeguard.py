@@ -1,0 +1,103 @@
+"""Safeguards: a second opinion from similar past students (Chou 2023)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from forewarn.models.base import StudentClassifier, Students, content_order, seeded
+from forewarn.models.gra import GRAClassifier, grey_coefficient
+from forewarn.models.knn import KNNClassifier
+from forewarn.models.neighbours import NeighbourVote
+
+EVIDENCE = 5
+
+
+class KNNGRAClassifier(KNNClassifier):
+    """The nearest neighbours, each voting with its grey relational grade."""
+
+    def _search(self, profiles: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        cases, _ = super()._search(profiles, k)
+        spans = np.where(self.encoder_.categorical, 1, np.ptp(self.cases_, axis=0).clip(1e-9))
+        grades = np.zeros(cases.shape)
+        for variable in np.flatnonzero(self.weights_):
+            apart = np.abs(self.cases_[:, variable][cases] - profiles[:, [variable]])
+            grades += self.weights_[variable] * grey_coefficient(apart / spans[variable])
+        return cases, grades
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One safeguard's view of each student."""
+
+    risk: np.ndarray
+    """The probability of the first band."""
+    at_risk: np.ndarray
+    """Whether that is the likeliest band."""
+    above_average: np.ndarray
+    similar: np.ndarray
+    """The bands of the five most similar past students, the most similar first."""
+
+
+class SafeguardClassifier(StudentClassifier):
+    """KNN, GRA and KNN-GRA side by side. Its own probabilities are their mean."""
+
+    def __init__(self, knn: KNNClassifier | None = None, gra: GRAClassifier | None = None) -> None:
+        self.knn = knn
+        self.gra = gra
+
+    def fit(self, X: Students, y: ArrayLike, ids: ArrayLike | None = None) -> Self:
+        """With `ids`, `review` can keep each student's own earlier attempts out of the vote."""
+        super().fit(X, y)
+        self.ids_ = None
+        if ids is not None:
+            order = content_order(self._table(X, reset=False), np.searchsorted(self.classes_, y))
+            self.ids_ = _keys(ids)[order]
+        return self
+
+    def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
+        knn = self.knn or KNNClassifier()
+        guards = {
+            "KNN": knn,
+            "GRA": self.gra or GRAClassifier(),
+            "KNN-GRA": KNNGRAClassifier(**knn.get_params()),
+        }
+        self.guards_: dict[str, NeighbourVote] = {
+            name: seeded(guard, None).fit(students, bands) for name, guard in guards.items()
+        }
+
+    def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
+        return np.mean([guard.predict_proba(students) for guard in self.guards_.values()], axis=0)
+
+    def review(self, X: Students, ids: ArrayLike | None = None) -> dict[str, Opinion]:
+        students = self._table(X, reset=False)
+        own, attempts = None, 0
+        if ids is not None and self.ids_ is not None:
+            own = _keys(ids)
+            attempts = np.unique(self.ids_[np.isin(self.ids_, own)], return_counts=True)[1].max(
+                initial=0
+            )
+        opinions = {}
+        for name, guard in self.guards_.items():
+            wanted = min(max(guard.k_, EVIDENCE) + attempts, len(guard.bands_))
+            cases, votes = guard.similar(students, wanted)
+            if own is not None and self.ids_ is not None:
+                others = np.argsort(self.ids_[cases] == own[:, None], axis=1, kind="stable")
+                others = others[:, : wanted - attempts]
+                cases, votes = (np.take_along_axis(part, others, 1) for part in (cases, votes))
+            chances = guard.vote(cases[:, : guard.k_], votes[:, : guard.k_])
+            opinions[name] = Opinion(
+                risk=chances[:, 0],
+                at_risk=chances.argmax(axis=1) == 0,
+                above_average=chances[:, 0] > guard.shares_[0],
+                similar=guard.bands_[cases[:, :EVIDENCE]],
+            )
+        return opinions
+
+
+def _keys(ids: ArrayLike) -> np.ndarray:
+    """Numbers that are equal where ids are, whatever their case or a spreadsheet's lost zeros."""
+    spelt = pd.Series(np.asarray(ids)).astype(str).str.casefold().str.lstrip("0")
+    return pd.util.hash_pandas_object(spelt, index=False).to_numpy()

@@ -1,0 +1,115 @@
+"""Makes a study's folder."""
+
+import io
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from forewarn import TEMPLATE
+from forewarn.errors import InputError
+from forewarn.settings.data import TableSettings
+from forewarn.study import paths
+from forewarn.study.stamps import refresh_stamps
+from forewarn.study.versions import History, quiet_dvc
+
+SAMPLE = TEMPLATE / paths.RAW / "simulated_course.csv"
+
+GITIGNORE = """\
+# Student data stays out of git. DVC versions it.
+/data/raw
+/data/prepared/
+/lists/
+/models/
+/reports/
+/.forewarn/
+"""
+_OURS = (".git", ".gitignore", ".dvc", ".dvcignore", "data", paths.PARAMS, paths.PIPELINE)
+_WRITTEN = (*_OURS, paths.STAMPS, paths.METRICS, paths.MODELS, paths.LISTS, paths.REPORTS)
+
+
+def refuse_taken(root: Path) -> None:
+    """A study may share a folder with other files, but never overwrites one."""
+    if (root / paths.PARAMS).exists() and (root / paths.PIPELINE).exists():
+        raise InputError(
+            f"{root} is a study already. Edit its params.yaml and use `forewarn run`, "
+            "or name a new folder."
+        )
+    if root.is_file():
+        raise InputError(f"{root} is a file. Name a new folder for the study.")
+    for name in _WRITTEN:
+        if (root / name).exists():
+            raise InputError(f"{root} already holds '{name}'. Name a new folder for the study.")
+
+
+def create_study(root: Path, file: Path, params: bytes) -> None:
+    """A git and DVC repository at `root`, with a copy of `file` in data/raw."""
+    from dvc.repo import Repo
+
+    refuse_taken(root)
+    (root / paths.RAW).mkdir(parents=True)
+    try:
+        shutil.copyfile(file, root / paths.RAW / file.name)
+        shutil.copyfile(TEMPLATE / paths.PIPELINE, root / paths.PIPELINE)
+        (root / paths.PARAMS).write_bytes(params)
+        (root / ".gitignore").write_text(GITIGNORE)
+        refresh_stamps(root)
+        history = History(root)
+        history.start()
+        with quiet_dvc(), Repo.init(os.fspath(root.resolve())) as repo:
+            with repo.config.edit() as config:
+                config["core"] |= {"analytics": False, "check_update": False}
+            repo.add(os.fspath(root.resolve() / paths.RAW))
+        history.commit("Start the study")
+    except BaseException:
+        # Half a study would stand in the way of trying again.
+        for path in (root / name for name in _WRITTEN):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        raise
+
+
+def params_for(file: Path, table: TableSettings, reasons: Mapping[str, str]) -> bytes:
+    """The commented template, describing the user's table in place of the sample."""
+    yaml = YAML()
+    yaml.width = 4096
+    yaml.representer.add_representer(
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    params = yaml.load(TEMPLATE / paths.PARAMS)
+    params["title"] = _typed(file.stem)
+    described = table.model_dump(exclude={"columns"})
+    described["data"]["file"] = (paths.RAW / file.name).as_posix()
+    for section, values in described.items():
+        for key, value in values.items():
+            params[section][key] = _typed(value)
+    for key in ("names", "phrases", "values"):
+        params["wording"][key] = _typed({})
+    params["columns"] = "<columns>"
+    columns = CommentedMap()
+    for name, role in table.columns.root.items():
+        columns[_typed(name)] = role
+        if reasons.get(name):
+            columns.yaml_add_eol_comment(reasons[name], name, column=0)
+    page, block = io.StringIO(), io.StringIO()
+    yaml.dump(params, page)
+    yaml.dump({"columns": columns}, block)
+    return page.getvalue().replace("columns: <columns>\n", block.getvalue() + "\n", 1).encode()
+
+
+def _typed(value: Any) -> Any:
+    """Text in quotes, so that no YAML reader takes `No` or `1` for anything else."""
+    if isinstance(value, str):
+        return DoubleQuotedScalarString(value)
+    if isinstance(value, list):
+        inline: Any = CommentedSeq(map(_typed, value))
+    elif isinstance(value, dict):
+        inline = CommentedMap((_typed(key), _typed(item)) for key, item in value.items())
+    else:
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+    inline.fa.set_flow_style()
+    return inline

@@ -1,0 +1,55 @@
+"""Stamps of the code and libraries behind each family of stages."""
+
+import hashlib
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import forewarn
+from forewarn.study import paths
+
+_HEADER = "# Stamps of forewarn's code and libraries. `forewarn run` keeps this file up to date.\n"
+_SHARED = "settings/*.py study/store.py text.py privacy.py tasks/sides.py"
+
+# Family: its source files, and the distributions that shape its results.
+FAMILIES = {
+    "tables": (
+        "tables/*.py tasks/ingest.py tasks/validate.py tasks/discretise.py tasks/split.py "
+        "tasks/screen.py",
+        "great-expectations charset-normalizer pyreadstat python-calamine",
+    ),
+    "models": (
+        "models/*.py compare/training.py tasks/train.py tasks/challenge.py",
+        "numba torch xgboost xgboost-cpu",
+    ),
+    "synthesis": (
+        "synthesis/*.py tasks/synthesize.py tasks/assess.py",
+        "ctgan rdt sdmetrics sdv synthpop-py torch",
+    ),
+    "compare": ("compare/*.py fairness/*.py tasks/champion.py tasks/compare.py tasks/audit.py", ""),
+    "explain": ("explain/*.py tasks/explain.py", "SALib"),
+    "watchlist": ("watchlist/*.py explain/*.py tasks/final.py tasks/watchlist.py", "xlsxwriter"),
+    "report": ("report/*.py report/templates/* tasks/report.py", "jinja2 plotly"),
+}
+_SHARED_LIBRARIES = "numpy pandas pyarrow scikit-learn scipy"
+
+
+def refresh_stamps(root: Path) -> None:
+    lines = [f'{family}: "{_stamp(*parts)}"\n' for family, parts in FAMILIES.items()]
+    stamps = (_HEADER + "".join(lines)).encode()
+    path = root / paths.STAMPS
+    if not path.exists() or path.read_bytes() != stamps:
+        path.write_bytes(stamps)
+
+
+def _stamp(patterns: str, libraries: str) -> str:
+    digest = hashlib.sha256()
+    for pattern in f"{_SHARED} {patterns}".split():
+        for folder in forewarn.__path__:
+            for source in sorted(Path(folder).glob(pattern)):
+                digest.update(source.read_bytes())
+    for library in f"{_SHARED_LIBRARIES} {libraries}".split():
+        try:
+            digest.update(version(library).encode())
+        except PackageNotFoundError:  # XGBoost has one name on Linux and another elsewhere
+            continue
+    return digest.hexdigest()[:12]

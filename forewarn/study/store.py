@@ -1,0 +1,93 @@
+"""Reads and writes a study's artefacts. The same content always gives the same bytes."""
+
+import io
+import json
+import pickle
+from abc import ABC, abstractmethod
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import BaseModel, TypeAdapter
+from pydantic_core import to_json
+
+from forewarn.errors import InputError
+from forewarn.settings.parse import parse_settings
+from forewarn.settings.study import Settings
+from forewarn.study import paths
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Record = TypeVar("Record")
+
+
+class Artefacts(ABC):
+    """A study's files at one moment."""
+
+    root: Path
+
+    @abstractmethod
+    def _read(self, path: Path) -> bytes: ...
+
+    def read(self, path: Path) -> bytes:
+        try:
+            return self._read(path)
+        except FileNotFoundError:
+            raise InputError(
+                f"The study in {self.root} has no {path} yet. Make it with `forewarn run`, or "
+                "fetch it with `dvc pull`."
+            ) from None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return parse_settings(self.read(paths.PARAMS))
+
+    @property
+    def main(self) -> paths.Checkpoint:
+        return paths.checkpoint(self.settings.checkpoints[0])
+
+    def table(self, path: Path) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.read_parquet(io.BytesIO(self.read(path)))
+
+    def record(self, path: Path, kind: type[Record]) -> Record:
+        return TypeAdapter(kind).validate_python(json.loads(self.read(path)))
+
+    def model(self, path: Path) -> Any:
+        return pickle.loads(self.read(path))
+
+
+class Workspace(Artefacts):
+    """The files now in a study's folder."""
+
+    def __init__(self, root: Path) -> None:
+        if not (root / paths.PARAMS).is_file() or not (root / paths.PIPELINE).is_file():
+            raise InputError(
+                f"{root} is not a study: it lacks params.yaml or dvc.yaml. "
+                "Make one with `forewarn init` or `forewarn demo`."
+            )
+        self.root = root.resolve()
+
+    def _read(self, path: Path) -> bytes:
+        return (self.root / path).read_bytes()
+
+    def write(self, path: Path, content: bytes) -> None:
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_bytes(content)
+
+    def write_table(self, path: Path, table: "pd.DataFrame") -> None:
+        self.write(path, table.reset_index(drop=True).to_parquet(index=False))
+
+    def write_record(self, path: Path, record: BaseModel | list[Any] | dict[str, Any]) -> None:
+        self.write(path, to_json(record, indent=1) + b"\n")
+
+    def write_model(self, path: Path, model: object) -> None:
+        content = io.BytesIO()
+        pickler = pickle.Pickler(content, protocol=5)
+        # Pickle's memo records which equal strings are one object, and that varies with whatever
+        # else the process has done.
+        pickler.fast = True
+        pickler.dump(model)
+        self.write(path, content.getvalue())

@@ -1,0 +1,1 @@
+"""The list that advisers act on: ranks, reasons and second looks."""

@@ -1,0 +1,28 @@
+"""Who comes first, and who is within reach."""
+
+import numpy as np
+import pandas as pd
+
+from forewarn.settings.data import Columns
+from forewarn.settings.watchlist import ListSettings
+from forewarn.tables.cohort import STUDENT
+
+
+def rank_students(
+    risk: np.ndarray, table: pd.DataFrame, columns: Columns, reach: ListSettings
+) -> pd.DataFrame:
+    """Each student's `rank` among all, `course_rank`, and whether they are `listed`.
+
+    A hash of the id, or of the predictors where there is none, breaks ties. It favours neither
+    the top of the file nor the start of the alphabet.
+    """
+    course = columns.one("course")
+    has_ids = columns.one("id") in table
+    identity = [STUDENT, *columns.having("course")] if has_ids else columns.predictors
+    lots = pd.util.hash_pandas_object(table[identity], index=False).to_numpy()
+    rank = pd.Series(np.argsort(np.lexsort((lots, -risk.round(12)))) + 1)
+    classes = pd.factorize(table[course])[0] if course and reach.per_course else np.zeros(len(rank))
+    by_class = rank.groupby(classes)
+    within = by_class.rank().astype(int)
+    places = by_class.transform(lambda ranks: reach.places(len(ranks)))
+    return pd.DataFrame({"rank": rank, "course_rank": within, "listed": within <= places})

@@ -1,0 +1,99 @@
+"""Why the model gives each student their risk, in plain words and real units."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy.special import logit
+
+from forewarn.explain.mixing import Mixer
+from forewarn.settings.watchlist import Wording
+from forewarn.text import fold
+
+REASONS = 3
+NEGLIGIBLE = 1e-3
+MINOR = 0.1
+"""A concern under this share of the student's largest effect ranks with their strengths."""
+STUDENTS_AT_ONCE = 2600
+NO_MORE = "Nothing else sets this student apart"
+
+
+def contributions(model: Any, students: pd.DataFrame, typical: pd.DataFrame) -> pd.DataFrame:
+    """The log-odds of risk that each column adds, against the typical student beside each one.
+
+    It is the mean of two changes in the model's own risk: from making that one value typical,
+    and from giving the typical student that one value. These are the first and last terms of the
+    Shapley value. The second keeps two warning signs from hiding each other.
+    """
+    shares = np.array_split(np.arange(len(students)), len(students) // STUDENTS_AT_ONCE + 1)
+    threads = Parallel(n_jobs=-1 if len(shares) > 1 else 1, prefer="threads")
+    added = threads(
+        delayed(_added)(model, students.iloc[rows], typical.iloc[rows]) for rows in shares
+    )
+    return pd.DataFrame(np.vstack(added), index=students.index, columns=students.columns)
+
+
+def _added(model: Any, students: pd.DataFrame, typical: pd.DataFrame) -> np.ndarray:
+    def log_odds(mixed: pd.DataFrame) -> np.ndarray:
+        # On this scale a reason still shows where the risk is already near 0 or 1.
+        return logit(model.predict_proba(mixed)[:, 0].clip(1e-9, 1 - 1e-9))
+
+    n, width = students.shape
+    mixer = Mixer(log_odds, students, typical)
+    column, who = np.nonzero([keys[:n] != keys[n:] for keys in mixer.keys])
+
+    def with_one_value(base: np.ndarray, donor: np.ndarray) -> np.ndarray:
+        def sources(pairs: np.ndarray) -> np.ndarray:
+            swapped = column[pairs, None] == np.arange(width)
+            return np.where(swapped, donor[pairs, None], base[pairs, None])
+
+        return mixer.score(who.shape, sources)
+
+    risk, usual = mixer.score((2, n), lambda side, row: np.tile(side * n + row, (width, 1)).T)
+    removed = risk[who] - with_one_value(who, n + who)
+    alone = with_one_value(n + who, who) - usual[who]
+    added = np.zeros((n, width))
+    added[who, column] = (removed + alone) / 2
+    return added
+
+
+def word_reasons(
+    added: pd.DataFrame, students: pd.DataFrame, typical: pd.DataFrame, wording: Wording
+) -> pd.DataFrame:
+    """`reason_1` to `reason_3`: what adds most risk and, after that, what lowers it most."""
+    risk = added.to_numpy()
+    largest = np.abs(risk).max(axis=1, keepdims=True)
+    weight = np.where(risk > np.maximum(MINOR * largest, NEGLIGIBLE), largest + risk, np.abs(risk))
+    top = np.argsort(-weight, axis=1, kind="stable")[:, :REASONS]
+    reasons = np.full((len(risk), REASONS), "", dtype=object)
+    for position, name in enumerate(added.columns):
+        rows, place = np.nonzero((top == position) & (weight[:, [position]] > NEGLIGIBLE))
+        pairs = zip(students[name].iloc[rows], typical[name].iloc[rows], strict=True)
+        for row, slot, (value, usual) in zip(rows, place, pairs, strict=True):
+            prefix = "" if risk[row, position] > 0 else "In their favour: "
+            reasons[row, slot] = prefix + _sentence(name, value, usual, wording)
+    reasons[reasons == ""] = NO_MORE
+    return pd.DataFrame(reasons, columns=[f"reason_{slot + 1}" for slot in range(REASONS)])
+
+
+def _sentence(column: str, value: Any, usual: Any, wording: Wording) -> str:
+    shown, usually = (_shown(column, cell, wording) for cell in (value, usual))
+    if shown == usually and isinstance(value, float):
+        shown, usually = f"{value:.10g}", f"{usual:.10g}"
+    if column in wording.phrases and not pd.isna(value):
+        fact = wording.phrases[column].replace("{}", shown)
+    else:
+        fact = f"{wording.name(column)}: {shown}"
+    return f"{fact}; typical of students not at risk: {usually}"
+
+
+def _shown(column: str, cell: Any, wording: Wording) -> str:
+    if pd.isna(cell):
+        return "missing"
+    if isinstance(cell, str):
+        text = cell
+    else:
+        text = f"{cell:.2f}".rstrip("0").rstrip(".") if abs(cell) >= 1 else f"{cell:.3g}"
+    words = wording.values.get(column, {})
+    return next((words[code] for code in words if fold(code) == fold(text)), text)

@@ -1,0 +1,47 @@
+"""The safeguards' verdicts on students who are not listed."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from forewarn.models.safeguard import Opinion
+
+
+def concerns(
+    opinions: Mapping[str, Opinion], rank: Callable[[np.ndarray], pd.DataFrame]
+) -> pd.DataFrame:
+    """For each safeguard, whether it would list the student, or finds at risk the likeliest band.
+
+    The second is Chou's rule. Where few students are at risk it raises almost nobody by itself.
+    """
+    return pd.DataFrame(
+        {
+            name: opinion.at_risk | (opinion.above_average & rank(opinion.risk)["listed"])
+            for name, opinion in opinions.items()
+        }
+    )
+
+
+def second_look(
+    opinions: Mapping[str, Opinion],
+    concerned: pd.DataFrame,
+    listed: np.ndarray,
+    band_names: list[str],
+) -> pd.DataFrame:
+    """`second_look`, the `safeguards` that ask for it, and the outcomes of `similar_students`.
+
+    The similar students are those of the safeguard that is most concerned.
+    """
+    raised = concerned.to_numpy() & ~listed[:, None]
+    worried = np.argmax([opinion.risk for opinion in opinions.values()], axis=0)
+    similar = np.array([opinion.similar for opinion in opinions.values()])
+    outcomes = np.array(band_names, dtype=object)[similar[worried, np.arange(len(listed))]]
+    guards = np.array(list(opinions), dtype=object)
+    return pd.DataFrame(
+        {
+            "second_look": raised.any(axis=1),
+            "safeguards": [", ".join(guards[row]) for row in raised],
+            "similar_students": ["; ".join(row) for row in outcomes],
+        }
+    )

@@ -1,0 +1,149 @@
+# A study's settings. After a change, `forewarn run` redoes only the stages that it affects.
+format: 1
+title: Simulated course (no real students)  # heads the report
+seed: 0
+
+data:
+  file: data/raw/simulated_course.csv
+  sheet: null  # of a workbook with several
+  encoding: null  # such as cp1252, if accents come out wrong
+  decimal: null  # "." or ",", where the file's numbers could be read either way
+  missing: []  # more words for a blank, such as ["absent", "-99"]
+
+outcome:
+  at_risk: []  # for a text or coded outcome: the values that mean at risk, in quotes
+  cuts: [60, 80]  # for a score: below the first cut is at risk; a score on a cut goes above it
+  names: []  # the bands' names, lowest first, in place of the default ones
+  blank: null  # a blank outcome in a closed term: at_risk, or drop
+  drop: []  # outcome values whose students are left out, such as ["Transferred"]
+  merge_others: false  # true makes one band of all the values that are not at risk
+
+terms:
+  order: []  # oldest first, where the terms are neither dates nor numbers
+  open: ["2026-09"]  # terms still running: their students are listed, and never trained on
+
+# Each column's role. Models learn from number, category and course only.
+#   id, course, term, outcome   one column each at most
+#   protected                   kept for the fairness audit
+#   personal, unusable          dropped on reading; use unusable to exclude a column
+columns:
+  student_id: id
+  term: term
+  gender: protected
+  age_group: protected
+  lab_group: category
+  roll_calls: number
+  downloads: number
+  video_minutes: number
+  forum_posts: number
+  mobile_share: number
+  homework: number
+  quizzes: number
+  midterm: number
+  tutoring: category
+  final_score: outcome
+
+checks:
+  allow: []  # columns to keep although they seem to give the outcome away
+  # Great Expectations of your own, such as:
+  #   [{type: expect_column_values_to_be_between, column: midterm, min_value: 0, max_value: 100}]
+  expectations: []
+
+split:
+  method: auto  # term tests on the latest closed term; stratified, on a share; auto prefers term
+  test_share: 0.3
+  folds: 5
+
+checkpoints: [all]  # points in the course at which to warn; a plain table has just this one
+
+list:
+  size: 20%  # how many students staff can reach: a share, or a count such as 40
+  per_course: true  # apply the size within each course, where there is a course column
+
+# How reasons read. names gives columns friendly names, such as {cw1: Essay mark}. A phrase is a
+# whole sentence for a column, with {} where the student's value goes.
+wording:
+  names:
+    lab_group: Lab group
+    roll_calls: Roll calls
+    downloads: Downloads
+    video_minutes: Minutes of video
+    forum_posts: Forum posts
+    mobile_share: Share of visits by phone
+    homework: Homework average
+    quizzes: Quiz average
+    midterm: Midterm mark
+    tutoring: Tutoring
+  phrases: {roll_calls: "Attended {} of 12 roll calls"}
+  values: {}  # words for a column's codes, such as {debtor: {"0": "no", "1": "yes"}}
+
+candidates:
+  models: [dnn, logistic, forest, xgboost, dt, knn, gra]
+  grafts: [dnn]  # the model in the tree's leaves: dnn gives graft; knn and gra, graft_knn and graft_gra
+  fusions: [dnn, dt, knn]  # the model that learns from GRA's pick of students: gra_dnn and so on
+  blend: [logistic, forest, xgboost, dnn]  # the members of blend
+
+models:
+  dt:
+    complexity: [0.001, 0.01]  # the range of pruning to try, as a share of the root's impurity
+    max_depth: null
+    min_leaf: 10
+  dnn:
+    hidden: [48, 32, 32, 16]  # with the output layer, five layers
+    activation: relu  # or tanh, sigmoid
+    dropout: 0.1
+    learning_rate: 0.005
+    sparsity: 0.4  # how hard unhelpful columns are pulled to zero
+    members: 5  # networks averaged
+    max_steps: 3000
+    patience: 6  # checks without gain before training stops
+  knn:
+    k: null  # null leaves it to cross-validation
+    weighting: auto  # of columns by relevance: equal, mild, strong; auto leaves it to cross-validation
+  gra:
+    k: null
+    weighting: auto
+    rho: 0.5  # the distinguishing coefficient
+  logistic:
+    adaptivity: 1.0  # 0 is a plain ridge; 1 lets cross-validation shed noise columns
+  forest:
+    trees: 200
+    min_leaf: 3
+    column_share: 0.25
+  xgboost:
+    depth: null  # null grows with the table
+    learning_rate: 0.06
+    max_rounds: 1000
+  graft:
+    depth: 3
+    min_leaf: 30
+  fusion:
+    keep: [0.55, 0.69]  # counts or shares of the training students; each is tried
+    rho: 0.5
+
+champion:
+  name: null  # a candidate to use whatever its figures
+  readable_only: false  # true rules out networks, forests, boosting and the blend
+  margin: 0.005  # a more readable model wins if its log loss is within this share of the best
+
+synthesis:
+  generators: [ctgan, cart]  # [] skips synthesis
+  trees:  # trained on each generator's rows: a multiple of the real ones, or equal bands
+    cart: [3x, 5x]
+    ctgan: [3x, 5x, balanced]
+  cart:
+    min_leaf: 5
+    max_predictors: 20  # earlier columns that each column is drawn from
+    max_rows: 10000  # real rows learnt from
+  ctgan:
+    preset: small  # or wide, deep
+    steps: 900  # the training budget, whatever the table's size
+    max_rows: 10000
+
+compare:
+  control: dnn  # for Bonferroni-Dunn and Holm; the champion stands in if it is not trained
+  alpha: 0.05
+  resamples: 1000  # for bootstrap intervals
+
+explain:
+  sample: 100  # test students explained by SHAP and LIME

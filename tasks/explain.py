@@ -1,0 +1,33 @@
+import pandas as pd
+
+from forewarn.explain.overview import explain_model
+from forewarn.study import paths
+from forewarn.study.store import Workspace
+from forewarn.tables.cohort import STUDENT
+from forewarn.tasks.sides import read_side
+from forewarn.watchlist.reasons import contributions
+from forewarn.watchlist.typical import Typical
+
+
+def run(study: Workspace) -> None:
+    at, settings = study.main, study.settings
+    train, test = read_side(study, at.train), read_side(study, at.test)
+    model = study.model(at.evaluated)
+    typical = Typical(train.students, train.bands, settings.columns.one("course"))
+
+    def reasons(students: pd.DataFrame) -> pd.DataFrame:
+        return contributions(model, students, typical.beside(students))
+
+    overview, details = explain_model(
+        model,
+        train.students,
+        test.students,
+        test.bands,
+        sample=settings.explain.sample,
+        seed=settings.seed,
+        attributions={"reasons": reasons},
+    )
+    study.write_record(paths.EXPLANATIONS, overview)
+    for name, table in vars(details).items():
+        keyed = table.assign(**{STUDENT: test.table[STUDENT].to_numpy()[table.index]})
+        study.write_table(paths.STUDENT_EXPLANATIONS / f"{name}.parquet", keyed)
