@@ -11,8 +11,9 @@ from scipy.special import ndtri, stdtrit
 from scipy.stats import rankdata
 
 from forewarn.compare.metrics import Estimate
+from forewarn.compare.ranks import holm
 from forewarn.errors import InputError
-from forewarn.fairness.gaps import Gap, calibration_gap, error_gap, holm
+from forewarn.fairness.gaps import Gap, calibration_gap, error_gap
 from forewarn.fairness.groups import group_students
 from forewarn.privacy import SMALLEST_GROUP
 

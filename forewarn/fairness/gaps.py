@@ -88,13 +88,6 @@ def calibration_gap(inside: np.ndarray, at_risk: np.ndarray, risk: np.ndarray) -
     return Gap(own.mean(), others.mean(), p, min(abs(own.mean()), apart), max(p, beyond))
 
 
-def holm(p_values: list[float]) -> np.ndarray:
-    """Holm's adjusted p-values, which hold the chance of any false finding to the chosen level."""
-    order = np.argsort(p_values, kind="stable")
-    stepped = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
-    return np.minimum(1, np.maximum.accumulate(stepped))[order.argsort()]
-
-
 def _tilt(scores: np.ndarray, at_risk: np.ndarray, base_rate: float) -> np.ndarray:
     def surplus(tilt: float) -> float:
         return softmax(tilt * scores) @ at_risk - base_rate

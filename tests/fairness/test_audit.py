@@ -7,11 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import binomtest, fisher_exact
-from statsmodels.stats.multitest import multipletests
 
 from forewarn.errors import InputError
 from forewarn.fairness.audit import audit_fairness
-from forewarn.fairness.gaps import error_gap, holm
+from forewarn.fairness.gaps import error_gap
 
 FAIR = ("alike", "base rate seen", "base rate unseen", "base rate and spread")
 BIASED = ("risk understated", "listed less", "risk is noise")
@@ -103,11 +102,6 @@ def test_the_first_test_of_an_error_rate_is_fishers():
     table = pd.crosstab(part[at_risk], ~listed[at_risk])
     expected = 2 * fisher_exact(table, alternative="greater").pvalue
     assert error_gap(part, at_risk, ~listed, at_risk, risk).p == pytest.approx(expected)
-
-
-def test_holm_matches_statsmodels():
-    p_values = [0.04, 0.001, 0.3, 0.011, 0.011, 0.9]
-    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
 def test_a_rate_needs_ten_students_in_its_own_denominator():
