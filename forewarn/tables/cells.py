@@ -17,6 +17,9 @@ BLANKS = frozenset(
 )
 """What people and programs write for a blank. 'None' is not here: it is often a real answer."""
 
+PLAIN = {0x2018: "'", 0x2019: "'"} | {0xFF01 + step: chr(0x21 + step) for step in range(94)}
+"""Curly apostrophes and full-width letters and digits, as a keyboard types them."""
+
 
 def by_value(column: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
     """Apply `convert` to each distinct value once. Blanks stay blank."""
@@ -27,20 +30,21 @@ def by_value(column: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd
 
 def tidy_cells(column: pd.Series) -> pd.Series:
     """`tidy` for a whole column, with empty cells blank."""
-    return by_value(column.astype("str"), _tidy_values)
+    column = column.astype("str")
+    suspect = column.str.contains(r"[^!-~]|^[=']")
+    if suspect.any():
+        column = column.mask(suspect, by_value(column[suspect], _tidy_values))
+    empty = column == ""
+    return column.mask(empty) if empty.any() else column
 
 
 def _tidy_values(values: pd.Series) -> pd.Series:
-    text = pa.array(values, pa.large_string())
-    if pc.any(pc.match_substring_regex(text, r"[^!-~]|^[=']")).as_py():
-        text = pc.replace_substring_regex(text, r"[\x{200b}\x{200e}\x{200f}\x{feff}\x1a]", "")
-        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), r"[\s\pZ]+", " ")
-        # ="007" and '007 are how exports stop a spreadsheet from dropping leading zeros.
-        text = pc.replace_substring_regex(
-            pc.utf8_trim(text, " "), r"""^(?:="(.*)"|'([\d.,-]+))$""", r"\1\2"
-        )
-    tidied = pd.Series(text, dtype="str")
-    return tidied.mask(tidied == "")
+    invisible = r"[\x{200b}\x{200e}\x{200f}\x{feff}\x1a]"
+    text = pc.utf8_normalize(pc.replace_substring_regex(pa.array(values), invisible, ""), "NFC")
+    text = pc.utf8_trim(pc.replace_substring_regex(text, r"[\s\pZ]+", " "), " ")
+    # ="007" and '007 are how exports stop a spreadsheet from dropping leading zeros.
+    text = pc.replace_substring_regex(text, r"""^(?:="(.*)"|'([\d.,-]+))$""", r"\1\2")
+    return pd.Series(text, dtype="str")
 
 
 def spell_number(number: float) -> str:
@@ -73,6 +77,7 @@ def category_key(value: str) -> str:
 
 
 def _code(value: str) -> str:
+    value = value.translate(PLAIN)
     whole, _, decimals = value.partition(".")
     if whole.isdecimal() and not decimals.strip("0"):
         return whole.lstrip("0") or "0"

@@ -157,7 +157,8 @@ def _current_plans(
     if current.empty:
         return
     ranges = {
-        name: (past[name].min(), past[name].max()) for name in settings.columns.having("number")
+        name: (float(past[name].min()), float(past[name].max()))
+        for name in settings.columns.having("number")
     }
     yield _Plan(
         "Current students' numbers are near the range of past students",

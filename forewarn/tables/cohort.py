@@ -1,6 +1,6 @@
 """From a file and its settings to past and current students."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -68,13 +68,17 @@ def load_students(path: Path, data: Data, columns: Columns) -> pd.DataFrame:
     """Read students to be scored, in the file's order. Only the predictors must be there."""
     table = read_table(path, data, columns.having(*KEPT))
     _refuse_missing(table, columns.predictors, "The model needs them, though cells may be blank.")
-    roles = {
-        name: role for name, role in columns.root.items() if role != "outcome" and table.find(name)
-    }
-    students = _students(table, Columns(roles))
-    for name in Columns(roles).having("category", "course", "term", "protected"):
+    present = Columns(
+        {
+            name: role
+            for name, role in columns.root.items()
+            if role != "outcome" and table.find(name)
+        }
+    )
+    students = _students(table, present)
+    for name in present.having("category", "course", "term", "protected"):
         students[name] = one_spelling(students[name])
-    _refuse_repeats(table, students, Columns(roles))
+    _refuse_repeats(table, students, present)
     return students.reset_index(drop=True)
 
 
@@ -85,8 +89,8 @@ def make_cohort(table: Table, settings: TableSettings) -> Cohort:
     header = table.require(target, "the outcome")
     dropped = is_among(as_categories(table, header, outcome.drop), outcome.drop)
     if outcome.cuts:
-        kept = Table(table.file, table.cells[~dropped], table.data, table.separator)
-        students[target] = as_numbers(kept, header)
+        kept = replace(table, cells=table.cells[~dropped]) if dropped.any() else table
+        students[target] = as_numbers(kept, header, "leave those students out (outcome.drop)")
     else:
         students[target] = as_categories(table, header, outcome.at_risk + outcome.drop)
     blank = students[target].isna() & ~dropped
@@ -128,6 +132,7 @@ def make_cohort(table: Table, settings: TableSettings) -> Cohort:
 
 
 def _refuse_missing(table: Table, names: list[str], remedy: str) -> None:
+    table.refuse_unsplit(names)
     headers = set(map(fold, table.cells))
     if missing := [name for name in names if fold(name) not in headers]:
         listed = set(map(fold, names))

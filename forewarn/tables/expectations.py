@@ -62,8 +62,12 @@ def parse_expectation(
         expectation = KNOWN[kind](**arguments)
     except Exception as error:
         # Great Expectations raises pydantic 1's errors, and several of its own.
-        faults = error.errors() if hasattr(error, "errors") else [{"loc": [kind], "msg": error}]
-        raise InputError(f"{place}: {faults[0]['loc'][0]}: {faults[0]['msg']}.") from None
+        faults: list[dict[str, Any]] = (
+            error.errors() if hasattr(error, "errors") else [{"loc": [kind], "msg": error}]
+        )
+        raise InputError(
+            f"{place}: {faults[0]['loc'][0]}: {faults[0]['msg']}.".replace("__root__: ", "")
+        ) from None
 
     # Sets and patterns may list students' ids, and the name reaches the report.
     limits = [f"{key} {value}" for key, value in arguments.items() if key.endswith("_value")]

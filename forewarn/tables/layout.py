@@ -51,7 +51,7 @@ def refuse_repeated_headers(file: str, headers: list[str]) -> None:
     places = [place for place, header in enumerate(headers, 1) if counts[fold(header)] > 1]
     if places:
         # Where the header row is missing, these would be a student's values.
-        repeated = dict.fromkeys(headers[place - 1] for place in places)
+        repeated = {fold(headers[place - 1]) for place in places}
         plain = all(re.search(r"[^\W\d]", header) for header in headers) and len(repeated) == 1
         which = f"the header {quote(repeated)}" if plain else "a header"
         raise InputError(
@@ -63,10 +63,13 @@ def refuse_repeated_headers(file: str, headers: list[str]) -> None:
 def _header_row(top: pd.DataFrame, expected: Sequence[str]) -> int:
     """The first wide row, or the first to hold the most of the expected headers."""
     wanted = set(map(fold, expected))
-    filled = top.notna().sum(axis=1)
-    wide = top[filled > filled.max() / 2]
-    matches = wide.apply(lambda row: len(wanted.intersection(map(fold, row.dropna()))), axis=1)
-    return int(matches.idxmax())
+    rows = {
+        number: [fold(cell) for cell in cells if isinstance(cell, str)]
+        for number, cells in zip(top.index, top.to_numpy(), strict=True)
+    }
+    widest = max(map(len, rows.values()))
+    wide = [number for number, cells in rows.items() if len(cells) > widest / 2]
+    return int(max(wide, key=lambda number: len(wanted.intersection(rows[number]))))
 
 
 def _repeated_headers(body: pd.DataFrame, header: pd.Series) -> pd.Index:
@@ -85,7 +88,9 @@ def _footer(body: pd.DataFrame) -> list[int]:
         label, above = cells.iloc[0], body[cells.index[0]].iloc[:position].dropna()
         if (above == label).any() and not re.fullmatch(r"[-=_*]{3,}", label):
             break
-        summary = SUMMARY.fullmatch(fold(label)) and (" " not in label or _is_remark(label, above))
+        # Max is also a name, but then the row holds other words too.
+        figures = not cells.iloc[1:].str.match(r"[A-Za-z]{2}").any()
+        summary = figures and SUMMARY.fullmatch(fold(label))
         sparse = len(cells) <= min(2, body.shape[1] // 2)
         if not (summary or (sparse and _is_remark(label, above))):
             break

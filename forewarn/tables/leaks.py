@@ -48,12 +48,13 @@ def refuse_leaks(
     )
     leaks = [leak for leak in found if leak]
     named = {leak.columns[0] for leak in leaks}
-    numbers = [name for name in columns.having("number") if name not in named]
-    # An allowed formula must not hide a second one.
+    numbers = columns.having("number")
+    # A column already named, or an allowed formula, must not hide a second formula.
     while leak := _adds_up(train[numbers], train[columns.outcome]):
-        leaks.append(leak)
-        if not allowed.issuperset(leak.columns):
-            break
+        if not named.issuperset(leak.columns):
+            leaks.append(leak)
+            if not allowed.issuperset(leak.columns):
+                break
         numbers.remove(leak.columns[0])
 
     if refused := [leak for leak in leaks if not allowed.issuperset(leak.columns)]:

@@ -1,10 +1,14 @@
 """Cells as numbers, however the file's language writes them."""
 
+import re
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from forewarn.errors import InputError
-from forewarn.tables.cells import BLANKS, by_value
+from forewarn.tables.cells import BLANKS, PLAIN, by_value
 from forewarn.tables.table import Table, name_rows
 from forewarn.text import fold
 
@@ -15,16 +19,29 @@ def _pattern(decimal: str, group: str) -> str:
     return rf"[-+]?(?:(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
 
 
-GROUPING = {".": ", '\N{RIGHT SINGLE QUOTATION MARK}", ",": ". '\N{RIGHT SINGLE QUOTATION MARK}"}
+GROUPING = {".": ", '", ",": ". '"}
 """The thousands separators that go with each decimal mark."""
 
 PATTERNS = {decimal: _pattern(decimal, group) for decimal, group in GROUPING.items()}
-UNITS = r"^[$€£¥%] ?| ?[$€£¥%]$"
+PLAIN_NUMBER = r"^-?(?:\d+|0\.\d+|\d+\.(?:\d\d?|\d{4,}))$"
+LEAVE_OUT = "leave the column out (--exclude; the role unusable)"
+SIGNS = r"^[$€£¥%] ?| ?[$€£¥%]$"
+UNIT = r"( [A-Za-z]{1,8}\.?| ?/ ?\d{1,3})$"
+
+
+def _bare(values: pd.Series) -> pd.Series:
+    """Without signs, and without a unit such as 'min' or '/ 20' if the column has only one."""
+    bare = values if values.str.isascii().all() else values.str.translate(PLAIN)
+    bare = bare.str.replace("\N{MINUS SIGN}", "-").str.replace(SIGNS, "", regex=True)
+    with_unit = bare[bare.str.fullmatch(r"-?[\d., ]+(?: [A-Za-z]+\.?|/ ?\d+)")]
+    if with_unit.str.extract(UNIT)[0].nunique() == 1 and len(with_unit) > len(bare) / 2:
+        return bare.str.replace(UNIT, "", regex=True)
+    return bare
 
 
 def _readings(values: pd.Series) -> pd.DataFrame:
     """Each value read with a decimal point and with a decimal comma; NaN where it cannot be."""
-    bare = values.str.replace("\N{MINUS SIGN}", "-").str.replace(UNITS, "", regex=True)
+    bare = _bare(values)
     readings = {}
     for decimal, pattern in PATTERNS.items():
         digits = bare.where(bare.str.fullmatch(pattern))
@@ -40,6 +57,22 @@ def _marks(readings: pd.DataFrame) -> set[str]:
     return {decimal for decimal in PATTERNS if one_way[decimal].notna().any()}
 
 
+def _plain(table: Table, header: str) -> pd.Series | None:
+    """The column as floats if no cell needs thought, as in most columns of a large file."""
+    column = table.cells[header]
+    if column.dtype == np.float64:
+        return column
+    text = pa.array(column)
+    if not pc.all(pc.match_substring_regex(text, PLAIN_NUMBER)).as_py():
+        return None
+    return pd.Series(np.array(pc.cast(text, pa.float64())), index=column.index)
+
+
+def _missing_codes(table: Table) -> list[float]:
+    """The numbers, such as -99, that the user lists as blanks."""
+    return [float(word) for word in table.data.missing if re.match(PLAIN_NUMBER, word)]
+
+
 def _filled(table: Table, header: str) -> pd.Series:
     blanks = BLANKS | {"none", "missing"} | set(map(fold, table.data.missing))
     return by_value(table.cells[header], lambda text: text.mask(text.str.lower().isin(blanks)))
@@ -47,8 +80,8 @@ def _filled(table: Table, header: str) -> pd.Series:
 
 def sort_cells(table: Table, header: str) -> tuple[pd.Series, pd.Series]:
     """A column's numbers, not yet settled between 1.234 and 1,234, and its other filled cells."""
-    if table.cells[header].dtype == np.float64:
-        return table.cells[header].dropna(), pd.Series(dtype="str")
+    if (plain := _plain(table, header)) is not None:
+        return plain.dropna(), pd.Series(dtype="str")
     filled = _filled(table, header).dropna()
     numbers = by_value(filled, lambda values: _either(_readings(values), "."))
     return numbers.dropna(), filled[numbers.isna()]
@@ -58,10 +91,10 @@ def _either(readings: pd.DataFrame, decimal: str) -> pd.Series:
     return readings[decimal].fillna(readings["," if decimal == "." else "."])
 
 
-def as_numbers(table: Table, header: str) -> pd.Series:
+def as_numbers(table: Table, header: str, otherwise: str = LEAVE_OUT) -> pd.Series:
     """A column as floats. '85%' is 85. Text and undecidable numbers are refused by row."""
-    if table.cells[header].dtype == np.float64:
-        return table.cells[header]
+    if (plain := _plain(table, header)) is not None:
+        return plain.mask(plain.isin(_missing_codes(table)))
     column = _filled(table, header)
     place = f"{table.file}, column '{header}'"
 
@@ -75,7 +108,7 @@ def as_numbers(table: Table, header: str) -> pd.Series:
             raise InputError(
                 f"{place} should hold numbers, but has text in {rows_of(values[text])}. Correct "
                 "it, or name the words that stand for a blank (--missing WORD; data.missing in "
-                "params.yaml), or leave the column out (--exclude; the role unusable)."
+                f"params.yaml), or {otherwise}."
             )
         two_ways = (readings["."] - readings[","]).abs() > 0
         decimal = _decimal(table, values[two_ways], readings) if two_ways.any() else "."
@@ -86,6 +119,7 @@ def as_numbers(table: Table, header: str) -> pd.Series:
                 "the decimal mark (--decimal . or --decimal ,; data.decimal in params.yaml)."
             )
         numbers = _either(readings, decimal)
+        numbers = numbers.mask(numbers.isin(_missing_codes(table)))
         percent = values.str.contains("%", regex=False)
         shares = ~percent & numbers.between(0, 1, inclusive="neither")
         if percent.any() and shares.any():

@@ -15,7 +15,14 @@ from forewarn.tables.cells import as_categories, category_key, is_among, one_spe
 from forewarn.tables.cohort import BAND, Cohort, make_cohort
 from forewarn.tables.numbers import sort_cells
 from forewarn.tables.read import read_table
-from forewarn.tables.roles import find_course, find_id, find_term, judge, says_nothing
+from forewarn.tables.roles import (
+    find_course,
+    find_id,
+    find_term,
+    judge,
+    mixes_numbers_and_text,
+    says_nothing,
+)
 from forewarn.tables.split import split_students
 from forewarn.tables.table import Table, quote
 from forewarn.text import fold
@@ -228,6 +235,11 @@ def _column_notes(table: Table, columns: Columns) -> list[str]:
             f"From the headers {quote(bare, most=6)}, forewarn could not tell what these columns "
             "hold, and took them as predictors. In params.yaml, mark any that are protected or "
             "personal, and any whose numbers are codes for categories."
+        )
+    if mixed := [n for n in columns.having("category") if mixes_numbers_and_text(table, n)]:
+        notes.append(
+            f"Numbers mixed with text were taken as categories in {quote(mixed)}. If the text "
+            "stands for a blank, list it under data.missing and give the role number."
         )
     if not columns.one("id"):
         notes.append("There is no id column, so lists give each student's row number.")

@@ -25,7 +25,7 @@ def read_table(path: Path, data: Data, expected: Sequence[str] = ()) -> Table:
     refuse_heavy(path.name, path.stat().st_size)
     try:
         table = _read(path, data, expected)
-    except (InputError, MemoryError):
+    except (InputError, MemoryError, Warning):
         raise
     except OSError as error:
         reason = error.strerror or "it is damaged"
@@ -36,10 +36,6 @@ def read_table(path: Path, data: Data, expected: Sequence[str] = ()) -> Table:
             f"{path.name} cannot be read ({type(error).__name__}). It may be damaged or protected "
             f"by a password. Save it again as {FORMATS}."
         ) from None
-    if table.cells.shape[1] == 1 and len(expected) != 1:
-        raise InputError(
-            f"{path.name} has only one column. Separate its cells with commas, semicolons or tabs."
-        )
     if table.cells.empty:
         raise InputError(f"{path.name} has headers but no students. Export the table again.")
     return table

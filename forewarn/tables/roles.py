@@ -15,14 +15,16 @@ MOST_CATEGORIES = 200
 
 _PERSON = (
     "(?:student|stud?|std|pupil|learner|user|candidate|applicant|participant|person|respondent"
-    "|alumn[oa]|alun[oa]|estudi?ante|etudiant|eleve|schueler|schuler|leerling|sis(?:user)?)s?"
+    "|alumn[oa]|alun[oa]|estudi?ante|etudiant|eleve|schueler|schuler|leerling|sis(?:user)?)"
 )
 _NUMBER = "(?:id|no|nr|num|number|numero|nummer|code|codigo|key|ref|identifier|identifiant)"
 ID_HEADER = re.compile(
-    rf"(?:anon|unique)?{_PERSON}{_NUMBER}+|{_NUMBER}(?:de|del|do|d)?{_PERSON}|id|[su]id|uuid"
+    rf"(?:anon|unique)?{_PERSON}s?{_NUMBER}+|{_NUMBER}(?:de|del|do|d)?{_PERSON}|id{_NUMBER}?|(?:sis)?loginid|[su]id|uuid"
     rf"|(?:roll|reg|registration|admission|enroll?ment|matri[ck]\w*){_NUMBER}|matricul[ae]"
+    r"|numerodidentification"
 )
-WEAK_ID_HEADER = re.compile(rf"{_PERSON}|username|login|subject|case|\w*id")
+PERSON_HEADER = re.compile(rf"{_PERSON}|username")
+WEAK_ID_HEADER = re.compile(r"login|subject|case|.* id|id .*|.*(?:student|user) ?id.*")
 _CODE = "(?:id|code|name|title|codigo|no|number)?"
 COURSE_HEADERS = [
     re.compile(rf"{_CODE}(?:course|module|curso|cours|kurs|cursus|modul|modulo){_CODE}"),
@@ -41,7 +43,10 @@ CODED = re.compile(
     r"|track|stream|tipo|grupo|codigo)$|^(?:code|id|type)\b"
     r"|(?:school|class|group|teacher|course|section|tutor)id$"
 )
-COUNTED = re.compile(r"\b(?:n|no|num|number|count|total|per|in|at|to|for|from|on|after|of)\b")
+COUNTED = re.compile(
+    r"\b(?:n|no|num|number|count|total|per|in|at|to|for|from|on|after|high"
+    r"|years|days|hours|score|grade|mark|average|size)\b"
+)
 DATE = (
     r"(?:\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}"
     r"|(?:\w+, )?\d{1,2}[ -][A-Za-z]{3,9}[ ,-]+\d{2,4}|[A-Za-z]{3,9} \d{1,2},? \d{4})(?:[ T,].*)?"
@@ -61,11 +66,13 @@ def find_id(table: Table, headers: list[str]) -> str | None:
         # A bare 'id' beside 'student id' numbers the rows.
         return min(filled, key=lambda h: (as_text(table, h).hasnans, joined(h) == "id"))
     for header in headers:
-        weak = WEAK_ID_HEADER.fullmatch(joined(header))
+        person = PERSON_HEADER.fullmatch(joined(header))
+        weak = person or WEAK_ID_HEADER.fullmatch(words_of(header))
         if weak or header == table.cells.columns[0]:
             values = as_text(table, header)
             pattern = r"[^ @.,]+|\w+ \d+" if weak else r"[A-Za-z]+[-_]?\d+|0\d+"
-            if values.nunique() > 0.9 * len(values) and values.str.fullmatch(pattern).mean() > 0.99:
+            distinct = values.nunique() > (0.2 if person else 0.9) * len(values)
+            if distinct and values.str.fullmatch(pattern).mean() > 0.99:
                 return header
     return None
 
@@ -101,7 +108,7 @@ def judge(table: Table, header: str) -> tuple[Role, str]:
     for name in filter(None, [header, table.descriptions.get(header)]):
         if sensitive := sensitive_role(name, values):
             return sensitive
-    distinct = values.str.lower().nunique()
+    distinct = len(values.drop_duplicates().str.lower().unique())
     # A column of ticks and blanks has one value, yet varies.
     if distinct == 1 and len(values) == len(table.cells):
         return "unusable", "the same for every student"
@@ -115,16 +122,17 @@ def judge(table: Table, header: str) -> tuple[Role, str]:
     numbers, text = sort_cells(table, header)
     words = words_of(header)
     coded = CODED.search(words) and not COUNTED.search(words) and (numbers % 1 == 0).all()
-    if len(numbers) > len(text) and not coded:
+    if len(numbers) and not coded:
         if text.empty:
             return _judge_numbers(words, numbers)
-        if numbers.nunique() > 10 or len(text) < 0.05 * len(values):
+        # Reading such a column as numbers then refuses its text by row.
+        stray = len(numbers) > len(text) or text.nunique() <= 3
+        if (stray and numbers.nunique() > 10) or len(text) < 0.05 * len(values):
             return "number", "numbers"
-        return "category", f"{distinct} categories, some of them numbers"
     if distinct > min(MOST_CATEGORIES, max(len(values) / 2, 5)):
         kind = "free text" if values.str.contains(" ").mean() > 0.5 else "codes"
         return "unusable", f"{kind}: {distinct:,} different values"
-    return "category", f"{distinct} {'codes' if len(numbers) > len(text) else 'categories'}"
+    return "category", f"{distinct} {'codes' if text.empty else 'categories'}"
 
 
 def _judge_numbers(words: str, numbers: pd.Series) -> tuple[Role, str]:
@@ -137,6 +145,11 @@ def _judge_numbers(words: str, numbers: pd.Series) -> tuple[Role, str]:
         if numbers.min() >= 1e6 and numbers.max() < 2 * numbers.min():
             return "unusable", "a second id"
     return "number", "numbers"
+
+
+def mixes_numbers_and_text(table: Table, header: str) -> bool:
+    numbers, text = sort_cells(table, header)
+    return len(numbers) > len(text) > 0
 
 
 def says_nothing(header: str) -> bool:

@@ -26,7 +26,8 @@ PROTECTED = {
         "(?:student|entry)age$ nacimiento nascimento naissance geburt geboorte altersgruppe",
     ),
     "ethnicity": (
-        "race racial raza raca etnia ethnie caste tribe minority bame urm maori latin[oax] roma",
+        "race racial raza raca etnia ethnie caste tribe minority bame urm maori latin[oax] roma "
+        "^black$ ^white$ ^asian$ hisp",
         "ethnic etnic ethniz hispanic indigen aborigin herkunft afkomst",
     ),
     "disability": (
@@ -35,7 +36,7 @@ PROTECTED = {
         "behinderung beperking neurodiver necesidadesespeciales necessidades",
     ),
     "nationality or origin": (
-        "nation country pais pays international foreign foreigner overseas visa esl eal ell",
+        "nation country ^pais ^pays$ international foreign foreigner overseas visa esl eal ell",
         "nationalit nacionali citizen staatsang birthplace placeofbirth countryof migra(?:nt|ti) "
         "refugee asylum extranjer estrangeir etranger ausland naturalidade domicile mothertongue "
         "(?:first|home|native)language muttersprache moedertaal (?:lengua|lingua|langue)matern",
@@ -67,7 +68,7 @@ MISSPELT = ("nationality", "ethnicity", "disability", "religion", "citizenship",
 COURSEWORK = re.compile(
     rf"\b{_any('exam quiz test score grade mark homework assignment essay studies module')}s?\b"
 )
-TOPICS = re.compile(r"religi\w*|gender|political|medical|criminal|migration")
+TOPICS = re.compile(r"religi\w*|gender studies|political|medical|criminal|citizenship")
 """Stems that are also things to study: 'Religion exam' is a mark."""
 
 NAME = _any("names? nombres? nomes? noms? naam")
@@ -78,6 +79,7 @@ WHOSE = _any(
     "aluno estudiante estudante etudiant eleve voor achter vor nach pre sobre apellidos?"
 )
 NAME_HEADER = re.compile(rf"{WHOSE}*(?:{NAME}|apellidos?){WHOSE}*\d?")
+STAFF = re.compile(_any("teacher tutor advis[eo]r instructor lecturer profess?or mentor docente?"))
 CONTACT = re.compile(
     rf"\b{_any('ip mail tel cell mobile ssn dni cpf nif bsn zip plz street contact iban')}\b|"
     + _any(
@@ -124,12 +126,16 @@ def sensitive_role(header: str, values: pd.Series) -> tuple[Role, str] | None:
 def _identifying(words: str, sample: pd.Series) -> str | None:
     if NAME_HEADER.fullmatch(words.replace(" ", "")):
         return "names"
+    if STAFF.fullmatch(words) and sample.nunique() > 2 and not sample.str.contains(r"\d").any():
+        return "names of staff"
+    # 'emails sent' is a count, and an 'address' with few values may be urban or rural.
+    measured = sample.str.fullmatch(r"-?\d{1,3}(?:[.,]\d+)?(?:[eE][-+]?\d+)? ?%?").mean() > 0.5
+    if measured:
+        return None
     for kind, pattern in CONTENT.items():
         if sample.str.fullmatch(pattern).mean() > 0.5:
             return kind
-    # 'address' may be urban or rural, and 'emails sent' a count.
-    measured = sample.str.fullmatch(r"-?\d{1,3}(?:[.,]\d+)? ?%?").mean() > 0.5
-    if CONTACT.search(words) and not measured and sample.nunique() > min(10, len(sample) / 2):
+    if CONTACT.search(words) and sample.nunique() > min(10, len(sample) / 2):
         return "contact details"
     if sample.nunique() > len(sample) / 2 and sample.map(_is_name).mean() > 0.8:
         return "reads like names"

@@ -32,7 +32,7 @@ def split_students(
 ) -> tuple[pd.DataFrame, SplitSummary]:
     """Each past row's `side`, and its fold in `fold_1` and on (-1 off the training side)."""
     rng = np.random.default_rng(seed)
-    bands, students = past[BAND].to_numpy(), pd.factorize(past[STUDENT])[0]
+    bands, students = past[BAND].to_numpy(), pd.factorize(past[STUDENT].str.lower())[0]
     term = columns.one("term")
 
     obstacle = _why_terms_cannot_split(term, summary)
@@ -102,7 +102,7 @@ def _why_not_latest(
     trained, tested = (
         np.bincount(bands[side], minlength=bands.max() + 1) for side in (train, test)
     )
-    if tested[0] < fewest:
+    if 0 < tested[0] < fewest:
         return f"the latest term, {latest}, has under {ENOUGH_AT_RISK} at-risk students"
     if tested.min() == 0:
         return f"the latest term, {latest}, has no student in one of the bands"

@@ -37,9 +37,17 @@ class Table:
     def require(self, name: str, flag: str) -> str:
         header = self.find(name)
         if header is None:
+            self.refuse_unsplit([name])
             advice = did_you_mean(name, self.cells) or " Give a header from the file's top row."
             raise InputError(f"{self.file} has no column '{name}' ({flag}).{advice}")
         return header
+
+    def refuse_unsplit(self, needed: list[str]) -> None:
+        if self.cells.shape[1] == 1 and not any(map(self.find, needed)):
+            raise InputError(
+                f"{self.file} has only one column, and lacks {quote(needed)}. Save it with "
+                "commas, semicolons or tabs between the cells."
+            )
 
 
 def name_rows(numbers: Iterable[int]) -> str:

@@ -54,7 +54,11 @@ def _cells(file: str, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _column(column: pd.Series) -> pd.Series:
-    if pd.api.types.infer_dtype(column) == "decimal":
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("bytes", "mixed"):
+        # Pictures, lists and records are no use to a model, and must not stop the rest.
+        return pd.Series(index=column.index, dtype="str")
+    if kind == "decimal":
         return column.astype("float64")
     if not pd.api.types.is_float_dtype(column):
         return tidy_cells(column)

@@ -22,11 +22,13 @@ LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 def read_workbook(path: Path, sheet: str | None, expected: Sequence[str]) -> pd.DataFrame:
     """One sheet's cells as text, indexed by row number."""
+    is_ods = False
     if is_zipfile(path):
         with ZipFile(path) as archive:
             refuse_heavy(path.name, sum(part.file_size for part in archive.infolist()))
+            is_ods = "content.xml" in archive.namelist()
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        chosen = _choose_sheet(path.name, book, sheet, expected)
+        chosen = _choose_sheet(path.name, book, sheet, expected, merged=not is_ods)
         refuse_large(path.name, chosen.total_height, chosen.total_width)
         rows = chosen.to_python(skip_empty_area=False)
     for row, column in percent_cells(path, chosen.name):
@@ -34,24 +36,29 @@ def read_workbook(path: Path, sheet: str | None, expected: Sequence[str]) -> pd.
             share = rows[row][column]
             if isinstance(share, int | float):
                 rows[row][column] = _spell(round(share * 100.0, 10)) + "%"
+    # A term or course merged down the rows belongs to every student beside it.
+    for (top, left), (bottom, right) in [] if is_ods else chosen.merged_cell_ranges:
+        for row_cells in rows[top + 1 : bottom + 1]:
+            if left == right < len(row_cells):
+                row_cells[left] = rows[top][left]
     columns = (pd.array(list(map(_spell, cells)), dtype="str") for cells in zip(*rows, strict=True))
     return pd.DataFrame(dict(enumerate(columns)), index=range(1, len(rows) + 1))
 
 
 def _choose_sheet(
-    file: str, book: CalamineWorkbook, sheet: str | None, expected: Sequence[str]
+    file: str, book: CalamineWorkbook, sheet: str | None, expected: Sequence[str], merged: bool
 ) -> CalamineSheet:
     """The named sheet, or the only visible one that has the most of the expected headers."""
     if sheet is not None:
         for name in book.sheet_names:
             if fold(name) == fold(sheet):
-                return book.get_sheet_by_name(name)
+                return book.get_sheet_by_name(name, load_merged_cells=merged)
         raise InputError(
             f"{file} has no sheet '{sheet}' (--sheet; data.sheet in params.yaml). "
             f"It has {quote(book.sheet_names)}."
         )
     visible = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=merged)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
