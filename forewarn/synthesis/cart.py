@@ -1,5 +1,7 @@
 """Sequential CART synthesis (Nowok, Raab and Dibben 2016), through synthpop-py."""
 
+from typing import TypeAlias
+
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from synthpop.data_processing.missing_value_handling import MissingValuePredictor
@@ -12,7 +14,7 @@ from forewarn.synthesis.generator import BLANK, StudentGenerator, associations
 MOST_CLASSES = 100
 """A classification tree's cost grows with its classes. Past this, a regression tree sorts them."""
 
-TreeMethod = TreeClassifierMethod | TreeRegressorMethod
+TreeMethod: TypeAlias = TreeClassifierMethod | TreeRegressorMethod
 Step = tuple[np.ndarray, TreeMethod]
 """The earlier columns that a column depends on, and its tree."""
 

@@ -99,7 +99,7 @@ class CtganGenerator(StudentGenerator):
                 # SDV samples from one fixed seed unless this is called, and has no public way.
                 self.synthesizer_._set_random_state(int(rng.integers(2**31)))
                 for start in range(0, n, ROWS_AT_ONCE):
-                    part = self.synthesizer_.sample(int(min(ROWS_AT_ONCE, n - start)))
+                    part = self.synthesizer_.sample(min(ROWS_AT_ONCE, n - start))
                     bins[start : start + len(part), part.columns.astype(int)] = part.astype(np.int8)
         return bins
 

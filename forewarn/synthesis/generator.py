@@ -66,7 +66,8 @@ class StudentGenerator(BaseEstimator, ABC):
             raise ValueError("Ask for at least one student.")
         rng = np.random.default_rng([self.seed_, 1])
         counts = _apportion(n, self.counts_)
-        codes = np.vstack([self._sample(band, counts[band], rng) for band in counts.nonzero()[0]])
+        wanted = enumerate(counts.tolist())
+        codes = np.vstack([self._sample(band, count, rng) for band, count in wanted if count])
         order = rng.permutation(n)
         students = pd.DataFrame(
             {
