@@ -1,0 +1,29 @@
+"""Every feature on offer, and their values in a snapshot."""
+
+import polars as pl
+
+from forewarn.features.coursework import coursework_features, coursework_totals
+from forewarn.features.engagement import engagement_features, engagement_totals
+from forewarn.features.feature import Feature
+from forewarn.features.snapshot import Snapshot
+from forewarn.lms.model import KEY
+
+DECIMALS = 2
+
+
+def catalogue(day: int, kinds: dict[str, str], items: dict[str, str]) -> list[Feature]:
+    joined = Feature("day_joined", "Day of joining the course", pl.col("joined"))
+    return [*engagement_features(day, kinds), *coursework_features(items), joined]
+
+
+def measure(snapshot: Snapshot, kinds: dict[str, str], items: dict[str, str]) -> pl.DataFrame:
+    """The key and the whole catalogue, for each student on the roll and in its order."""
+    students = snapshot.roll
+    for totals in [*engagement_totals(snapshot, kinds), coursework_totals(snapshot, items)]:
+        collected = totals.collect(engine="streaming")
+        students = students.join(collected, on="row", how="left", maintain_order="left")
+    values = {
+        feature.column: feature.value.cast(pl.Float64).round(DECIMALS)
+        for feature in catalogue(snapshot.day, kinds, items)
+    }
+    return students.select(*KEY, **values)

@@ -1,0 +1,88 @@
+"""Which features a checkpoint has. Past students settle it, and current ones get the same."""
+
+import re
+import unicodedata
+from collections import Counter
+from zlib import crc32
+
+import polars as pl
+from pydantic import BaseModel, NonNegativeInt
+
+from forewarn.features.catalogue import catalogue, measure
+from forewarn.features.engagement import engagement_features
+from forewarn.features.snapshot import Snapshot, snapshot_on
+from forewarn.lms.model import KEY, Records
+from forewarn.text import tidy
+
+MOST_KINDS = 8
+MOST_ITEMS = 6
+SMALLEST_SHARE = 0.05
+"""Of the students, who must have used a kind or have a mark in an item for it to get columns."""
+LONGEST_LABEL = 30
+
+
+class FeaturePlan(BaseModel, frozen=True):
+    """`names` maps each column, in order, to its plain name.
+
+    `kinds` and `items` map the label in a column's name (`tma_1` in `mark_in_tma_1`) to the kind
+    of activity or the item's title.
+    """
+
+    day: int
+    mark_delay: NonNegativeInt = 0
+    kinds: dict[str, str]
+    items: dict[str, str]
+    names: dict[str, str]
+
+
+def plan_features(past: Records, day: int, mark_delay: int = 0) -> FeaturePlan:
+    """The features that tell past students apart on `day`. Outcomes play no part.
+
+    A column that is the same for everyone is left out, and so is a copy of an earlier one: after
+    one assessment, the mean, lowest and latest marks would give one reason three times.
+    """
+    snapshot = snapshot_on(past, day, mark_delay)
+    kinds, items = _labelled(_common_kinds(snapshot)), _labelled(_common_items(snapshot))
+    values = measure(snapshot, kinds, items).drop(KEY)
+    if not values["actions"].sum():
+        # With no log, silence would only restate the day of joining.
+        values = values.drop(feature.column for feature in engagement_features(day, kinds))
+    kept: list[pl.Series] = []
+    for column in values:
+        if column.n_unique() > 1 and not any(column.equals(other) for other in kept):
+            kept.append(column)
+    names = {feature.column: feature.name for feature in catalogue(day, kinds, items)}
+    names = {column.name: names[column.name] for column in kept}
+    return FeaturePlan(day=day, mark_delay=mark_delay, kinds=kinds, items=items, names=names)
+
+
+def _common_kinds(snapshot: Snapshot) -> list[str]:
+    used = snapshot.events.select("row", "kind").drop_nulls().unique()
+    users = used.group_by("kind").agg(students=pl.len()).rename({"kind": "name"})
+    return _commonest(users, snapshot.roll.height, MOST_KINDS)
+
+
+def _common_items(snapshot: Snapshot) -> list[str]:
+    marked = snapshot.work.drop_nulls("mark").group_by("title")
+    titles = marked.agg(name=pl.col("item").min(), students=pl.len())
+    return [tidy(title) for title in _commonest(titles, snapshot.roll.height, MOST_ITEMS)]
+
+
+def _commonest(counts: pl.LazyFrame, students: int, most: int) -> list[str]:
+    common = counts.filter(pl.col("students") >= SMALLEST_SHARE * students)
+    ranked = common.sort("students", "name", descending=[True, False]).head(most)
+    return sorted(ranked.collect(engine="streaming")["name"])
+
+
+def _labelled(names: list[str]) -> dict[str, str]:
+    """Each name under a snake_case label, which ends in a checksum where it would be unclear."""
+    plain = [unicodedata.normalize("NFKD", name).encode("ascii", "ignore") for name in names]
+    words = ["_".join(re.findall("[a-z0-9]+", name.decode().lower())) for name in plain]
+    labels = [label[:LONGEST_LABEL].rstrip("_") for label in words]
+    uses = Counter(labels)
+    labelled = {}
+    for label, name in zip(labels, names, strict=True):
+        if not label or uses[label] > 1 or label.endswith("percentile"):
+            label = f"{label}_{crc32(name.encode()):08x}".lstrip("_")
+        labelled[label] = name
+    return labelled
