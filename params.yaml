@@ -54,7 +54,22 @@ split:
   test_share: 0.3
   folds: 5
 
-checkpoints: [all]  # points in the course at which to warn; a plain table has just this one
+# For a learning platform's exports, in the folder that data.file names.
+lms:
+  system: null  # oulad, moodle, canvas, blackboard, brightspace, xapi or mapped; null for a plain table
+  terms: {}  # each term's dates, such as {"2026 autumn": {start: 2026-09-14, end: 2026-12-18}}
+  date_order: null  # day-first or month-first, where the files could be read either way
+  known: {}  # for items without dates, the day by which their marks are known: {"Quiz 1": 14}
+  out_of: {}  # items' full marks, where the files do not give them: {"Quiz 1": 20}
+  ignore: []  # the ids of staff and test accounts
+  stale_days: 7  # a running course's log may end this many days before the scoring date
+  mapping: {}  # for mapped: each table's file or SQL source, and its columns
+
+# Days of the course, for a platform's exports. Lists use the latest whole week.
+checkpoints:
+  main: null  # the day on which all models are compared
+  plotted: []  # more days at which the report shows how well it can warn
+  mark_delay: 0  # days from submitting work to its mark being known
 
 list:
   size: 20%  # how many students staff can reach: a share, or a count such as 40
@@ -137,7 +152,7 @@ synthesis:
     max_rows: 10000  # real rows learnt from
   ctgan:
     preset: small  # or wide, deep
-    steps: 900  # the training budget, whatever the table's size
+    steps: 400  # the training budget, whatever the table's size
     max_rows: 10000
 
 compare:

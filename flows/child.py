@@ -4,18 +4,17 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 
-def start_child(module: str, environment: Mapping[str, str] | None = None) -> subprocess.Popen[str]:
+def start_child(module: str, *arguments: str) -> subprocess.Popen[str]:
     return subprocess.Popen(
         # -P keeps a study's own folders, such as models/, from being taken for packages.
-        [sys.executable, "-P", "-m", module],
+        [sys.executable, "-P", "-m", module, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         # Libraries' warnings can quote students' values.
         stderr=subprocess.DEVNULL,
-        env=environment,
         text=True,
         # Ctrl-C is for the parent, which ends its children in good order.
         start_new_session=True,

@@ -17,11 +17,12 @@ from dvc.repo import Repo, lock_repo
 from dvc.stage import PipelineStage, create_stage
 from dvc.stage.cache import RunCacheNotFoundError, StageCache
 from dvc.stage.loader import StageLoader
-from dvc.utils.serialize import modify_yaml
+from dvc.stage.serialize import to_lockfile, to_single_stage_file
+from dvc.utils.serialize import dump_yaml
 
 from forewarn.errors import InputError, did_you_mean
 from forewarn.study import paths
-from forewarn.study.versions import quiet_dvc
+from forewarn.study.quiet import quiet_dvc
 
 Need = Literal["unchanged", "restored", "run"]
 
@@ -105,7 +106,8 @@ class Pipeline:
             if Path(pin.path) == self._root / paths.RAW_PIN and pin.changed():
                 pin.save()
                 pin.commit()
-                pin.dump()
+                with self._replacing(paths.RAW_PIN) as draft:
+                    dump_yaml(draft, to_single_stage_file(pin))
 
     def remove_dropped(self) -> None:
         """Removes the outputs of stages that dvc.yaml no longer declares."""
@@ -140,11 +142,20 @@ class Pipeline:
 
     def write_lock(self) -> None:
         touched = [self._stages[name] for name in self._stages if name in self._touched]
-        self._file.dump_stages(touched, update_pipeline=False)
-        if dropped := self._dropped():
-            with modify_yaml(self._root / paths.LOCK) as lock:
-                for name in dropped:
-                    del lock["stages"][name]
+        if not self._touched:
+            return
+        entries = {name: self._locked[name] for name in self._stages if name in self._locked}
+        for stage in touched:
+            entries |= to_lockfile(stage)
+        with self._replacing(paths.LOCK) as draft:
+            dump_yaml(draft, {"schema": "2.0", "stages": entries})
+
+    @contextmanager
+    def _replacing(self, path: Path) -> Iterator[Path]:
+        """DVC rewrites its files in place, where a crash or a full disk would leave half of one."""
+        draft = self._root / paths.LOCAL / path.name
+        yield draft
+        draft.replace(self._root / path)
 
     def roll_back(self) -> None:
         """Puts back the outputs that dvc.lock names. Finished stages wait in DVC's run cache."""

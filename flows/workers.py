@@ -12,8 +12,9 @@ from pathlib import Path
 from queue import Empty, PriorityQueue
 from threading import Thread
 from time import perf_counter
+from typing import Protocol
 
-from forewarn.errors import InputError, StageError
+from forewarn.errors import InputError, PassingError, StageError
 from forewarn.flows.child import end_child, start_child
 from forewarn.flows.pipeline import Stage
 
@@ -28,6 +29,14 @@ class _Job:
     answer: Future[tuple[str, str, float]] = field(compare=False, default_factory=Future)
 
 
+class Pool(Protocol):
+    def run(self, root: Path, stage: Stage) -> float:
+        """Runs a stage's command, and returns the seconds that it took."""
+
+    def close(self) -> None:
+        """Stages that are running or waiting fail at once."""
+
+
 class Workers:
     def __init__(self, count: int) -> None:
         self._jobs: PriorityQueue[_Job] = PriorityQueue()
@@ -37,7 +46,6 @@ class Workers:
             Thread(target=self._serve, args=[seat], daemon=True).start()
 
     def run(self, root: Path, stage: Stage) -> float:
-        """Runs a stage's command, and returns the seconds that it took."""
         if not stage.command.startswith("forewarn stage "):
             return _run_users_own(root, stage)
         job = _Job(stage.position, [str(root), *stage.command.split()[2:]])
@@ -47,7 +55,9 @@ class Workers:
         outcome, message, seconds = job.answer.result()
         if outcome == "refused":
             raise InputError(message)
-        if outcome == "failed":
+        if outcome == "passing" and not self._closed:
+            raise PassingError(f"Stage {stage.name} failed: {message}.")
+        if outcome != "done":
             raise StageError(
                 f"Stage {stage.name} failed: {message}. For the full error, run "
                 f"`dvc repro {stage.name}` in the study."
@@ -65,14 +75,13 @@ class Workers:
             with suppress(OSError, ValueError):  # its pipes have closed
                 print(json.dumps(job.request), file=child.stdin, flush=True)
                 line = child.stdout.readline()
-            outcome, message = json.loads(line) if line else ("failed", "its worker was killed")
+            outcome, message = json.loads(line) if line else ("passing", "its worker was killed")
             if not line and not self._closed:
                 end_child(child)
                 self._children[seat] = start_child("forewarn.flows.worker")
             job.answer.set_result((outcome, message, perf_counter() - started))
 
     def close(self) -> None:
-        """Ends the workers. Stages that are running or waiting fail at once."""
         self._closed = True
         for child in self._children:
             end_child(child)

@@ -16,6 +16,10 @@ class StageError(RuntimeError):
     """A stage failed through no known fault of its input."""
 
 
+class PassingError(StageError):
+    """A fault that may pass, such as a killed worker or a lost connection. It is tried again."""
+
+
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence that suggests the nearest known name, or nothing when none is near."""
     spellings = {name.casefold(): name for name in known}

@@ -5,9 +5,8 @@ from forewarn.tasks.sides import read_side
 
 
 def run(study: Workspace, generator: str) -> None:
-    at = study.main
-    train, test = read_side(study, at.train), read_side(study, at.test)
-    synthetic = read_side(study, paths.sample(at, generator))
+    train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
+    synthetic = read_side(study, paths.sample(generator))
     scores = score_sample(
         train.students,
         train.bands,
@@ -16,4 +15,4 @@ def run(study: Workspace, generator: str) -> None:
         synthetic.bands,
         seed=study.settings.seed,
     )
-    study.write_record(paths.sample_scores(at, generator), scores)
+    study.write_record(paths.sample_scores(generator), scores)

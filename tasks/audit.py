@@ -7,16 +7,16 @@ from forewarn.watchlist.trial import try_list
 
 
 def run(study: Workspace) -> None:
-    at, settings = study.main, study.settings
-    choice = study.record(at.choice, Choice)
+    settings = study.settings
+    choice = study.record(paths.CHOICE, Choice)
     audit = try_list(
         calibrated_predictions(study, choice),
         choice.champion,
         choice.best_readable,
         safeguards(settings.models),
-        study.table(at.train),
-        study.table(at.test),
-        settings.columns,
+        study.table(paths.TRAIN),
+        study.table(paths.TEST),
+        study.schema.columns,
         settings.list,
     )
     study.write_record(paths.AUDIT, audit)

@@ -5,21 +5,22 @@ from forewarn.study import paths
 from forewarn.study.metrics import Headline, Metrics, Students
 from forewarn.study.store import Workspace
 from forewarn.tables.bands import Bands
-from forewarn.tasks.sides import calibrated_predictions, read_predictions, read_side
+from forewarn.tables.cohort import BAND
+from forewarn.tasks.sides import calibrated_predictions, read_predictions
 
 
 def run(study: Workspace) -> None:
-    at, settings = study.main, study.settings
-    train, test = read_side(study, at.train), read_side(study, at.test)
-    choice = study.record(at.choice, Choice)
+    settings = study.settings
+    train, test = (study.table(side)[BAND].to_numpy() for side in (paths.TRAIN, paths.TEST))
+    choice = study.record(paths.CHOICE, Choice)
     predictions = calibrated_predictions(study, choice)
     for name, generator in settings.challengers.items():
-        predictions[name] = read_predictions(study, paths.challenger(at, generator, name).test)
+        predictions[name] = read_predictions(study, paths.challenger_predictions(generator, name))
     control = settings.compare.control
     comparison = compare_models(
-        test.bands,
+        test,
         predictions,
-        training_shares=band_shares(train.bands),
+        training_shares=band_shares(train),
         control=control if control in predictions else choice.champion,
         alpha=settings.compare.alpha,
         resamples=settings.compare.resamples,
@@ -29,7 +30,7 @@ def run(study: Workspace) -> None:
     metrics = Metrics(
         champion=choice.champion,
         at_risk=study.record(paths.BANDS, Bands).sentence,
-        students=Students(train=len(train.bands), test=len(test.bands)),
+        students=Students(train=len(train), test=len(test)),
         models={name: Headline.of(scores) for name, scores in comparison.scores.items()},
         majority=Headline.of(comparison.baseline),
     )

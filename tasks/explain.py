@@ -10,10 +10,10 @@ from forewarn.watchlist.typical import Typical
 
 
 def run(study: Workspace) -> None:
-    at, settings = study.main, study.settings
-    train, test = read_side(study, at.train), read_side(study, at.test)
-    model = study.model(at.evaluated)
-    typical = Typical(train.students, train.bands, settings.columns.one("course"))
+    settings = study.settings
+    train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
+    model = study.model(paths.EVALUATED)
+    typical = Typical(train.students, train.bands, study.schema.columns.one("course"))
 
     def reasons(students: pd.DataFrame) -> pd.DataFrame:
         return contributions(model, students, typical.beside(students))

@@ -5,10 +5,13 @@ from forewarn.tables.bands import Bands
 from forewarn.watchlist.final import FinalModel
 
 
-def run(study: Workspace, checkpoint: str) -> None:
-    at, settings = paths.checkpoint(checkpoint), study.settings
-    champion, recipe = study.model(at.recipe)
-    past, bands = study.table(paths.BANDED), study.record(paths.BANDS, Bands)
-    guards = safeguards(settings.models)
-    final = FinalModel.fit(champion, recipe, guards, past, settings.columns, bands)
-    study.write_model(at.final, final)
+def run(study: Workspace) -> None:
+    final = FinalModel.fit(
+        study.model(paths.RECIPE),
+        safeguards(study.settings.models),
+        study.table(paths.ALL),
+        study.schema,
+        study.record(paths.BANDS, Bands),
+        study.read(paths.PLAN).decode() or None,
+    )
+    study.write_model(paths.final(), final)

@@ -30,7 +30,7 @@ class Side:
 
 def read_side(study: Artefacts, path: Path) -> Side:
     table = study.table(path)
-    return Side(table, table[study.settings.columns.predictors], table[BAND].to_numpy())
+    return Side(table, table[study.schema.columns.predictors], table[BAND].to_numpy())
 
 
 def write_predictions(study: Workspace, path: Path, probabilities: np.ndarray) -> None:
@@ -46,7 +46,7 @@ def read_predictions(study: Artefacts, path: Path) -> np.ndarray:
 def calibrated_predictions(study: Artefacts, choice: Choice) -> dict[str, np.ndarray]:
     """Each candidate's test predictions as they would be used, the blend's included."""
     raw = {
-        name: read_predictions(study, paths.candidate(study.main, name).test)
+        name: read_predictions(study, paths.candidate(name).test)
         for name in study.settings.candidates.trained
     }
     return {name: standing.calibrated(raw) for name, standing in choice.standings.items()}

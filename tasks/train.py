@@ -5,13 +5,13 @@ from forewarn.study.store import Workspace
 from forewarn.tasks.sides import read_side, write_predictions
 
 
-def run(study: Workspace, checkpoint: str, name: str) -> None:
-    at, settings = paths.checkpoint(checkpoint), study.settings
-    train, files = read_side(study, at.train), paths.candidate(at, name)
+def run(study: Workspace, name: str) -> None:
+    settings = study.settings
+    train, files = read_side(study, paths.TRAIN), paths.candidate(name)
     tried = variants(name, settings.models, settings.seed)
     candidate = train_candidate(tried, train.students, train.bands, train.folds)
     study.write_model(files.model, candidate.model)
     study.write_record(files.training, candidate.training)
     write_predictions(study, files.out_of_fold, candidate.out_of_fold)
-    test = read_side(study, at.test)
+    test = read_side(study, paths.TEST)
     write_predictions(study, files.test, candidate.model.predict_proba(test.students))

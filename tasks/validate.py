@@ -1,10 +1,26 @@
 from forewarn.study import paths
 from forewarn.study.store import Workspace
-from forewarn.tables.checks import run_checks
+from forewarn.tables.checks import Check, CheckReport, run_checks
 
 
 def run(study: Workspace) -> None:
+    settings = study.settings
+    of_records = _check_records(study) if settings.lms.system else []
     past, current = study.table(paths.PAST), study.table(paths.CURRENT)
-    study.write_record(
-        paths.CHECKS, run_checks(past, current, study.settings, study.settings.checks)
-    )
+    of_students = run_checks(past, current, settings, settings.checks).checks
+    study.write_record(paths.CHECKS, CheckReport(checks=of_records + of_students))
+
+
+def _check_records(study: Workspace) -> list[Check]:
+    import polars as pl
+
+    from forewarn.lms.checks import check_records
+    from forewarn.lms.model import SCHEMAS, Records
+    from forewarn.lms.store import scan_records
+    from forewarn.lms.summary import ReadSummary
+
+    parts = [
+        scan_records(study.root / side.parent).tables() for side in (paths.PAST, paths.CURRENT)
+    ]
+    records = Records(**{name: pl.concat(part[name] for part in parts) for name in SCHEMAS})
+    return check_records(records, study.record(paths.READING, ReadSummary))

@@ -1,5 +1,6 @@
 """The `forewarn` command. Each subcommand is a module, imported only when it is asked for."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,6 +12,8 @@ from forewarn.errors import InputError, StageError
 def main(words: Sequence[str] | None = None) -> int:
     arguments = vars(build_parser().parse_args(words))
     command = import_module(f"forewarn.cli.{arguments.pop('command')}")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a column name's letters
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
     try:
         command.main(**arguments)
     except (InputError, StageError) as error:

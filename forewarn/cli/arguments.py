@@ -1,6 +1,8 @@
 """What users type. This module imports nothing slow, so that --help is instant."""
 
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,11 @@ def build_parser() -> ArgumentParser:
         "stages", nargs="*", metavar="STAGE", help="stop at these, such as champion or watchlist"
     )
 
+    run.add_argument(
+        "--as-of", type=_date, metavar="DATE", help="replay a past day, such as 2026-10-12"
+    )
+    _dask(run)
+
     score = command("score", "rank the students in a new file, with reasons")
     score.add_argument("file", type=Path, metavar="FILE")
     score.add_argument("--out", type=Path, required=True, help="the list, .csv or .xlsx")
@@ -33,9 +40,11 @@ def build_parser() -> ArgumentParser:
     _reading(score)
 
     synthesize = command("synthesize", "write made-up students that resemble the past ones")
-    synthesize.add_argument("--rows", type=_rows, required=True, metavar="N")
+    synthesize.add_argument("--rows", type=_between(1, 1_000_000), required=True, metavar="N")
     synthesize.add_argument("--out", type=Path, required=True, help=".csv or .xlsx")
     synthesize.add_argument("--generator", choices=["cart", "ctgan"], default="cart")
+
+    _operations(command)
 
     stage = commands.add_parser("stage", help="run one stage here; dvc.yaml calls this")
     stage.add_argument("name")
@@ -73,6 +82,47 @@ def _init(init: ArgumentParser) -> None:
     _reading(init)
 
 
+def _operations(command: Callable[[str, str], ArgumentParser]) -> None:
+    _port(command("dashboard", "serve the list and the models to advisers"), 8050)
+    _port(command("ui", "open the Prefect UI on the study's runs"), 4200)
+
+    schedule = command("schedule", "run a study on a timetable, until stopped")
+    schedule.add_argument("--cron", required=True, metavar="EXPR", help="such as '0 6 * * 1'")
+    schedule.add_argument("--timezone", help="such as Europe/Lisbon (default: this machine's)")
+    schedule.add_argument(
+        "--notify", metavar="TYPE/NAME", help="a Prefect block to tell of failures"
+    )
+    _dask(schedule)
+    _port(schedule, 0)
+
+    command("versions", "list a study's versions, with what changed")
+    checkout = command("checkout", "copy out the exact files of a version")
+    checkout.add_argument("version", metavar="VERSION", help="such as v3")
+    checkout.add_argument("--to", type=Path, required=True, metavar="FOLDER", help="a new folder")
+
+    forget = command("forget", "erase one student, or old versions, from the study's history")
+    what = forget.add_mutually_exclusive_group(required=True)
+    what.add_argument("--id", dest="student", metavar="ID", help="the student to erase")
+    what.add_argument(
+        "--older-than", type=_between(0, 36_500), metavar="DAYS", help="a retention period"
+    )
+    forget.add_argument("--yes", action="store_true", help="do not ask before deleting")
+
+
+def _port(parser: ArgumentParser, default: int) -> None:
+    parser.add_argument(
+        "--port",
+        type=_between(0, 65_535),
+        default=default,
+        metavar="N",
+        help=f"default: {default or 'any free one'}",
+    )
+
+
+def _dask(parser: ArgumentParser) -> None:
+    parser.add_argument("--dask", metavar="ADDRESS", help="run the stages on this Dask scheduler")
+
+
 def _reading(parser: ArgumentParser) -> None:
     reading = parser.add_argument_group("reading the file")
     reading.add_argument("--sheet", help="of a workbook with several")
@@ -83,7 +133,17 @@ def _reading(parser: ArgumentParser) -> None:
     )
 
 
-def _rows(typed: str) -> int:
-    if not typed.isdecimal() or not 1 <= int(typed) <= 1_000_000:
-        raise ArgumentTypeError("should be a whole number from 1 to 1000000")
-    return int(typed)
+def _between(low: int, high: int) -> Callable[[str], int]:
+    def whole_number(typed: str) -> int:
+        if not typed.isdecimal() or not low <= int(typed) <= high:
+            raise ArgumentTypeError(f"should be a whole number from {low} to {high}")
+        return int(typed)
+
+    return whole_number
+
+
+def _date(typed: str) -> date:
+    try:
+        return date.fromisoformat(typed)
+    except ValueError:
+        raise ArgumentTypeError("should be a date as year-month-day, such as 2026-10-12") from None

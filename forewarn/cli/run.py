@@ -1,10 +1,12 @@
 import logging
 import os
 import sys
+from contextlib import nullcontext
+from datetime import date
 from pathlib import Path
 
 from forewarn.cli.terminal import show_table
-from forewarn.flows.server import prefect_server
+from forewarn.flows.server import await_server, prefect_server
 from forewarn.flows.session import Run, finish_if_current
 from forewarn.flows.workers import warm_workers
 from forewarn.study import paths
@@ -12,29 +14,35 @@ from forewarn.study.metrics import Metrics
 from forewarn.study.store import Workspace
 
 
-def main(study: Path, stages: list[str]) -> None:
-    run = finish_if_current(study, stages)
+def main(
+    study: Path, stages: list[str], as_of: date | None = None, dask: str | None = None
+) -> None:
+    run = finish_if_current(study, stages, as_of)
     if run:
         print("Nothing has changed, so no stage was run.")
     else:
-        run = _run_flow(study, stages)
+        run = _run_flow(study, stages, as_of, dask)
     if stages:
         print(f"Up to date: {', '.join(stages)}. A run of the whole study makes a version.")
     else:
         _show_results(study, run)
+    for alert in run.alerts:
+        print(f"Note: {alert}")
 
 
-def _run_flow(study: Path, stages: list[str]) -> Run:
+def _run_flow(study: Path, stages: list[str], as_of: date | None, dask: str | None) -> Run:
     print("Starting Prefect and the workers.", flush=True)
     # Prefect's own log is kept for its UI. The terminal gets a line a stage, and one error.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    with prefect_server(study.resolve()), warm_workers():
-        from forewarn.flows.study import progress, run_study
+    with prefect_server(study.resolve()), nullcontext() if dask else warm_workers():
+        from forewarn.flows.stages import progress
+        from forewarn.flows.study import run_study
 
+        await_server()
         progress.addHandler(logging.StreamHandler(sys.stdout))
         progress.setLevel(logging.INFO)
         progress.propagate = False
-        return run_study(study.resolve(), stages)
+        return run_study(study.resolve(), stages, as_of, dask)
 
 
 def _show_results(study: Path, run: Run) -> None:
@@ -57,7 +65,5 @@ def _show_results(study: Path, run: Run) -> None:
     if workspace.read(paths.WATCHLIST).count(b"\n") > 1:
         print(f"List:    {study / paths.WATCHLIST_XLSX} (and .csv)")
     else:
-        print(
-            "List:    empty, as the file has no current students; `forewarn score` ranks a new file"
-        )
+        print("List:    empty, as there are no current students to rank")
     print(f"Version: {run.version or 'none, since `forewarn init` did not make this repository'}")

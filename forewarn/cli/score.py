@@ -7,6 +7,7 @@ from forewarn.cli.terminal import refuse_overwriting, save
 from forewarn.errors import InputError
 from forewarn.settings.data import Data
 from forewarn.settings.watchlist import ListSettings
+from forewarn.study import paths
 from forewarn.study.versions import open_results
 from forewarn.tasks import use_one_thread
 
@@ -18,20 +19,28 @@ def main(
     use_one_thread()
     from forewarn.tables.cohort import load_students
     from forewarn.tables.write import file_format, to_bytes
+    from forewarn.watchlist.sheet import list_sheet
 
     file_format(out)
     refuse_overwriting(out, study, file)
     results = open_results(study, version)
-    final = results.model(results.main.final)
+    final = results.model(paths.final())
     settings = results.settings
     try:
         reach = ListSettings(size=size or settings.list.size, per_course=settings.list.per_course)
     except ValidationError:
         raise InputError("--size should be a count such as 40, or a share such as 20%.") from None
     reading["missing"] += settings.data.missing
-    students = load_students(file, Data(file=file.name, **reading), final.columns)
+    columns = final.schema.columns
+    if file.is_dir() and settings.lms.system:
+        raise InputError(
+            f"{file} is a folder. To list from a platform's exports, put them in "
+            f"{study / paths.RAW} and use `forewarn run`."
+        )
+    students = load_students(file, Data(file=file.name, **reading), columns)
     listing = final.watchlist(students, reach, settings.wording)
-    save(out, to_bytes(listing, out))
+    sheet = list_sheet(listing, columns, has_ids=columns.one("id") in students)
+    save(out, to_bytes(sheet, out))
     print(f"{final.bands.sentence} past students.")
     print(
         f"Ranked {len(listing):,} students with the model {final.champion}: "

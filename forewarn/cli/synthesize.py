@@ -12,9 +12,9 @@ def main(study: Path, rows: int, out: Path, generator: GeneratorName) -> None:
     file_format(out)
     refuse_overwriting(out, study)
     results = open_results(study)
-    past, settings = results.table(paths.BANDED), results.settings
+    past, settings = results.table(paths.ALL), results.settings
     maker = make_generator(generator, dict(getattr(settings.synthesis, generator)), settings.seed)
-    shared = synthesize_table(past, settings.columns, maker, rows, settings.seed)
+    shared = synthesize_table(past, results.schema.columns, maker, rows, settings.seed)
     save(out, to_bytes(shared.table, out))
 
     fidelity, privacy = shared.scores.fidelity, shared.scores.privacy

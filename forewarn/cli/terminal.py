@@ -26,8 +26,7 @@ def refuse_overwriting(out: Path, study: Path, *inputs: Path) -> None:
     """An output may replace an earlier output, but never an input or one of the study's files."""
     if any(out.resolve() == path.resolve() for path in inputs):
         raise InputError(f"--out {out} is the file being read. Name another.")
-    ours = (paths.RAW, paths.PREPARED, paths.MODELS, paths.WATCHLIST, paths.WATCHLIST_XLSX)
-    if any(out.resolve().is_relative_to((study / path).resolve()) for path in ours):
+    if any(out.resolve().is_relative_to((study / path).resolve()) for path in paths.STAGES_OWN):
         raise InputError(f"--out {out} is among the study's own files. Name another place.")
 
 

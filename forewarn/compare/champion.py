@@ -1,12 +1,14 @@
 """Chooses the model to use, from out-of-fold predictions on the training students alone."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel
 
 from forewarn.compare.metrics import at_risk_auc, log_losses
 from forewarn.errors import InputError
+from forewarn.models.blend import BlendClassifier
 from forewarn.models.pooling import Pool
 from forewarn.models.registry import is_readable, opacity
 from forewarn.settings.study import Champion
@@ -31,6 +33,15 @@ class Choice(BaseModel):
     best_readable: str | None
     repeats: int
     standings: dict[str, Standing]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The champion, unfitted, and the risks that it gave students whom it had not learnt from."""
+
+    champion: str
+    model: BlendClassifier
+    held_out_risks: np.ndarray
 
 
 def choose_champion(

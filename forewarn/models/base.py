@@ -73,7 +73,8 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
 
 def content_order(students: pd.DataFrame, bands: np.ndarray) -> np.ndarray:
     """A scrambled order of the rows that does not depend on the order they came in."""
-    return np.lexsort((bands, pd.util.hash_pandas_object(students, index=False).to_numpy()))
+    same_types = students.astype(dict.fromkeys(students.select_dtypes(["number", "bool"]), float))
+    return np.lexsort((bands, pd.util.hash_pandas_object(same_types, index=False).to_numpy()))
 
 
 def generator(random_state: Any) -> np.random.Generator:

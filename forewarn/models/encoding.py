@@ -1,5 +1,6 @@
 """Preprocessing: fitted on training rows, and stored inside each model."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,11 +54,15 @@ class Category:
 
     def __init__(self, cells: pd.Series) -> None:
         self.name = str(cells.name)
-        spellings = cells.dropna().astype(str).value_counts().sort_index()
-        by_key = spellings.groupby(spellings.index.map(fold))
-        common = by_key.sum().nlargest(MOST_LEVELS).loc[lambda count: count >= SMALLEST_GROUP]
-        self.keys: list[str] = sorted(common.index)
-        commonest = by_key.idxmax()
+        codes, distinct = pd.factorize(cells)
+        counts = np.bincount(codes[codes >= 0], minlength=len(distinct)).tolist()
+        totals: Counter[str] = Counter()
+        commonest = {}
+        for count, spelling in sorted(zip(counts, map(str, distinct.tolist()), strict=True)):
+            totals[fold(spelling)] += count
+            commonest[fold(spelling)] = spelling
+        common = totals.most_common(MOST_LEVELS)
+        self.keys = sorted(key for key, count in common if count >= SMALLEST_GROUP)
         self.levels = [*(tidy(commonest[key]) for key in self.keys), OTHER, BLANK]
         self.counts = np.bincount(self.read(cells).astype(int), minlength=len(self.levels))
 
@@ -66,7 +71,7 @@ class Category:
         codes, spellings = pd.factorize(cells)
         position = {key: code for code, key in enumerate(self.keys)}
         other = len(self.keys)
-        known = [position.get(fold(str(spelling)), other) for spelling in spellings]
+        known = [position.get(fold(str(spelling)), other) for spelling in spellings.tolist()]
         return np.array([*known, other + 1], dtype=float)[codes]
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 from pydantic import Field
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
@@ -13,9 +14,9 @@ from forewarn.models.base import StudentClassifier, deal_folds, generator
 from forewarn.models.description import Description, ranked
 from forewarn.models.encoding import Encoder
 
-STRENGTHS = np.geomspace(0.01, 10, 7)
+STRENGTHS = np.geomspace(0.03, 10, 6)
 """scikit-learn's C: the larger, the weaker the penalty."""
-FOLDS = 5
+FOLDS = 4
 
 
 class LogisticClassifier(StudentClassifier):
@@ -37,18 +38,23 @@ class LogisticClassifier(StudentClassifier):
         self.encoder_ = Encoder(students)
         features = self.encoder_.standardised(students).astype(float)
         powers = np.unique([0, self.adaptivity / 2, self.adaptivity])
-        losses = np.zeros((len(powers), len(STRENGTHS)))
         folds = deal_folds(bands, FOLDS, generator(self.random_state))
-        with warnings.catch_warnings():
+        # A fold that holds all of a band cannot be learnt without.
+        held = [
+            folds == fold
+            for fold in np.unique(folds)
+            if len(np.unique(bands[folds != fold])) == len(self.classes_)
+        ]
+        with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
             # The weakest penalties need not converge: they lose the cross-validation.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            for fold in np.unique(folds):
-                held = folds == fold
-                if len(np.unique(bands[~held])) < len(self.classes_):
-                    continue
-                sizes = _effect_sizes(features[~held], bands[~held])
-                for row, power in enumerate(powers):
-                    losses[row] += _path_losses(features * sizes**power, bands, held)
+            sizes = [_effect_sizes(features[~rows], bands[~rows]) for rows in held]
+            losses = np.array(
+                [
+                    _path_losses([features * size**power for size in sizes], bands, held)
+                    for power in powers
+                ]
+            )
             row, column = np.unravel_index(losses.argmin(), losses.shape)
             self.scales_ = _effect_sizes(features, bands) ** powers[row]
             self.regression_ = LogisticRegression(C=STRENGTHS[column], max_iter=300)
@@ -74,13 +80,16 @@ def _effect_sizes(features: np.ndarray, bands: np.ndarray) -> np.ndarray:
     return sizes / np.sqrt(np.square(sizes).mean())
 
 
-def _path_losses(features: np.ndarray, bands: np.ndarray, held: np.ndarray) -> np.ndarray:
-    """Held-out log loss at each strength."""
-    regression = LogisticRegression(warm_start=True, tol=1e-3)
-    learnt, checked = features[~held], features[held]
-    losses = np.empty(len(STRENGTHS))
+def _path_losses(scaled: list[np.ndarray], bands: np.ndarray, held: list[np.ndarray]) -> np.ndarray:
+    """Held-out log loss at each strength, summed over the folds, up to where it starts to rise."""
+    regressions = [LogisticRegression(warm_start=True, tol=1e-3) for _ in held]
+    losses = np.full(len(STRENGTHS), np.inf)
     for step, strength in enumerate(STRENGTHS):
-        regression.set_params(C=strength).fit(learnt, bands[~held])
-        chances = regression.predict_proba(checked)[np.arange(len(checked)), bands[held]]
-        losses[step] = -np.log(chances.clip(1e-12)).sum()
+        losses[step] = 0
+        for regression, features, rows in zip(regressions, scaled, held, strict=True):
+            regression.C = strength
+            chances = regression.fit(features[~rows], bands[~rows]).predict_proba(features[rows])
+            losses[step] -= np.log(chances[np.arange(len(chances)), bands[rows]].clip(1e-12)).sum()
+        if step and losses[step] > losses[step - 1]:
+            break
     return losses

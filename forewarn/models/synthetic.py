@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forewarn.models.base import StudentClassifier, content_order, seeded
+from forewarn.models.base import StudentClassifier, seeded
 from forewarn.models.description import Description
 from forewarn.synthesis.sizes import pick_rows, rows_needed
 
@@ -27,11 +27,8 @@ class SyntheticTrainedClassifier(StudentClassifier):
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
         needed = rows_needed([self.size], len(students))
-        # A sample follows the order of the rows, and 1 and 1.0 would be put in different orders.
-        students = students.astype(dict.fromkeys(students.select_dtypes("number"), float))
-        order = content_order(students, bands)
         generator = seeded(self.generator, self.random_state)
-        generator.fit(students.iloc[order], bands[order])
+        generator.fit(students, bands)
         synthetic, synthetic_bands = generator.sample(needed)
         rows = pick_rows(synthetic_bands, len(students), self.size)
         self.estimator_ = seeded(self.estimator, self.random_state)

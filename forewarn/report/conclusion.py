@@ -35,6 +35,8 @@ def _headline(findings: Findings) -> str:
         f"A list of {listing.listed / listing.students:.0%} of students would have held "
         f"{listing.champion.caught / listing.at_risk:.0%} of those at risk"
     )
+    if (day := findings.settings.checkpoints.main) is not None:
+        found = f"On day {day}, a{found[1:]}"
     if listing.verdict == "no better":
         return f"{found}, but the model is no better than a rule on one column."
     return f"{found}."
@@ -42,9 +44,10 @@ def _headline(findings: Findings) -> str:
 
 def _cross_validation(findings: Findings) -> str:
     choice, split = findings.choice, findings.split
+    repeated = f", repeated {choice.repeats} times" if choice.repeats > 1 else ""
     return (
-        f"The best guide is cross-validation on the {split.train:,} training students, repeated "
-        f"{choice.repeats} times. There the chosen model put an at-risk student above another "
+        f"The best guide is cross-validation on the {split.train:,} training students"
+        f"{repeated}. There the chosen model put an at-risk student above another "
         f"{choice.standings[choice.champion].auc:.0%} of the time, where a coin gets 50%. That "
         "flatters it a little, since the same figures chose it. The models cannot be ranked: only "
         f"{split.test_at_risk} test students were at risk."
@@ -62,8 +65,8 @@ def _reach(findings: Findings) -> str:
         f"It was tried on {listing.students:,} students that it had never seen, of whom "
         f"{listing.at_risk:,} were at risk. Of the {listing.listed:,} that it listed, "
         f"{listing.champion.caught:,} were at risk and "
-        f"{listing.listed - listing.champion.caught:,} were false alarms. It put an at-risk student "
-        f"above another {auc.value:.0%} of the time "
+        f"{listing.listed - listing.champion.caught:,} were false alarms. It put an at-risk "
+        f"student above another {auc.value:.0%} of the time "
         f"(the AUC; likely between {auc.low:.0%} and {auc.high:.0%})."
     )
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 
 from forewarn.compare.champion import Choice
 from forewarn.compare.comparison import Comparison
@@ -14,14 +13,17 @@ from forewarn.study.store import Artefacts
 from forewarn.synthesis.quality import SampleScores
 from forewarn.tables.bands import Bands
 from forewarn.tables.checks import CheckReport
-from forewarn.tables.cohort import CohortSummary
+from forewarn.tables.cohort import BAND, CohortSummary
 from forewarn.tables.leaks import Leak
-from forewarn.tables.split import SplitSummary
+from forewarn.tables.split import ENOUGH_AT_RISK, SplitSummary
+from forewarn.watchlist.horizon import Horizon
 from forewarn.watchlist.trial import Audit
 
 
 @dataclass(frozen=True)
 class Findings:
+    """`settings` include built features among the columns, with their plain names."""
+
     settings: Settings
     data_md5: str
     cohort: CohortSummary
@@ -35,30 +37,54 @@ class Findings:
     audit: Audit
     explanations: Overview
     samples: dict[str, SampleScores]
+    plotted: list[Horizon]
+
+    @property
+    def horizons(self) -> list[Horizon]:
+        """The plotted checkpoints and the main one, in order. A plain table has none."""
+        listing, day = self.audit.listing, self.settings.checkpoints.main
+        if day is None:
+            return []
+        main = Horizon(
+            day=day,
+            students=listing.students,
+            at_risk=listing.at_risk,
+            auc=self.comparison.scores[self.choice.champion].auc,
+            caught=listing.champion.caught,
+        )
+        others = [horizon for horizon in self.plotted if horizon.day != day]
+        return sorted([main, *others], key=lambda horizon: horizon.day)
 
 
 def gather(study: Artefacts) -> Findings:
-    settings, at = study.settings, study.main
+    schema = study.schema
+    wording = schema.worded(study.settings.wording)
+    settings = study.settings.model_copy(update={"columns": schema.columns, "wording": wording})
+    # At a checkpoint, those who have already left are on neither side.
+    train, test = study.table(paths.TRAIN)[BAND], study.table(paths.TEST)[BAND]
+    split = study.record(paths.SPLIT_SUMMARY, SplitSummary)
+    at_risk = int((test == 0).sum())
+    sizes = {"train": len(train), "test": len(test), "test_at_risk": at_risk}
+    split = split.model_copy(update=sizes | {"can_rank": at_risk >= ENOUGH_AT_RISK})
     return Findings(
         settings=settings,
-        data_md5=hashlib.md5(
-            study.read(Path(settings.data.file)), usedforsecurity=False
-        ).hexdigest(),
+        data_md5=hashlib.md5(study.read(paths.PAST), usedforsecurity=False).hexdigest(),
         cohort=study.record(paths.COHORT, CohortSummary),
         checks=study.record(paths.CHECKS, CheckReport),
         bands=study.record(paths.BANDS, Bands),
-        split=study.record(paths.SPLIT_SUMMARY, SplitSummary),
-        allowed_leaks=study.record(at.leaks, list[Leak]),
+        split=split,
+        allowed_leaks=study.record(paths.LEAKS, list[Leak]),
         trainings={
-            name: study.record(paths.candidate(at, name).training, Training)
+            name: study.record(paths.candidate(name).training, Training)
             for name in settings.candidates.trained
         },
-        choice=study.record(at.choice, Choice),
+        choice=study.record(paths.CHOICE, Choice),
         comparison=study.record(paths.COMPARISON, Comparison),
         audit=study.record(paths.AUDIT, Audit),
         explanations=study.record(paths.EXPLANATIONS, Overview),
+        plotted=[study.record(paths.horizon(day), Horizon) for day in settings.checkpoints.plotted],
         samples={
-            name: study.record(paths.sample_scores(at, name), SampleScores)
+            name: study.record(paths.sample_scores(name), SampleScores)
             for name in settings.synthesis.generators
         },
     )

@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 
 from forewarn.report.style import BLUE, GREY, ORANGE, label, panels, styled
 from forewarn.watchlist.audit import Calibration, ListAudit
+from forewarn.watchlist.horizon import Horizon
 
 
 def reach_chart(listing: ListAudit) -> go.Figure:
@@ -31,6 +32,24 @@ def reach_chart(listing: ListAudit) -> go.Figure:
     figure.update_xaxes(title="Share of students listed", tickformat=".0%", range=[0, 1])
     figure.update_yaxes(tickformat=".0%", range=[0, 1.03])
     return styled(figure, 360, margin_t=70, hovermode="x unified")
+
+
+def horizon_chart(horizons: list[Horizon]) -> go.Figure:
+    """How early it can warn, and how well."""
+    aucs = {horizon.day: horizon.auc for horizon in horizons if horizon.auc}
+    line = go.Scatter(
+        x=list(aucs),
+        y=[auc.value for auc in aucs.values()],
+        error_y={
+            "array": [auc.high - auc.value for auc in aucs.values()],
+            "arrayminus": [auc.value - auc.low for auc in aucs.values()],
+            "color": GREY,
+        },
+        line_color=BLUE,
+        hovertemplate="Day %{x}: %{y:.3f}<extra></extra>",
+    )
+    days = {"title": "Day of the course", "tickvals": list(aucs), "rangemode": "tozero"}
+    return styled(go.Figure(line), 300, xaxis=days, yaxis_title="At-risk AUC", margin_t=10)
 
 
 def calibration_chart(calibration: Calibration) -> go.Figure:

@@ -42,6 +42,8 @@ def report_html(findings: Findings) -> str:
         charts["other_confusion"] = confusion(others)
     if findings.comparison.ranking:
         charts["difference"] = model_charts.critical_difference_chart(findings.comparison.ranking)
+    if findings.plotted:
+        charts["horizon"] = list_charts.horizon_chart(findings.horizons)
     if findings.samples:
         charts["synthetic"] = column_charts.synthetic_chart(findings.samples, wording)
     figures = {name: chart.to_json() for name, chart in charts.items()}
@@ -73,7 +75,11 @@ def _render(template: str, findings: Findings, **extra: Any) -> str:
     environment.tests["readable"] = is_readable
     page = environment.get_template(template)
     return page.render(
-        **vars(findings), conclusion=conclude(findings), smallest_group=SMALLEST_GROUP, **extra
+        **vars(findings),
+        horizons=findings.horizons,
+        conclusion=conclude(findings),
+        smallest_group=SMALLEST_GROUP,
+        **extra,
     )
 
 

@@ -13,6 +13,10 @@ Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
 def parse_settings(content: bytes) -> Settings:
+    return checked(Settings, load_yaml(content))
+
+
+def load_yaml(content: bytes) -> dict[str, Any]:
     try:
         typed = YAML(typ="safe", pure=True).load(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -32,7 +36,7 @@ def parse_settings(content: bytes) -> Settings:
             f"params.yaml: the study has format {typed['format']}, from a newer forewarn. This one "
             f"reads up to format {FORMAT}, so upgrade it."
         )
-    return checked(Settings, typed)
+    return typed
 
 
 def checked(section: type[Parsed], typed: Any, within: Sequence[str] = ()) -> Parsed:

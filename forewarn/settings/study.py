@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from forewarn.errors import did_you_mean
 from forewarn.settings.data import Checks, Split, TableSettings
+from forewarn.settings.lms import Lms
 from forewarn.settings.section import Section
 from forewarn.settings.synthesis import Cart, Ctgan
 from forewarn.settings.watchlist import ListSettings, Wording
@@ -24,6 +25,7 @@ def _distinct(names: list[Any]) -> list[Any]:
 Distinct = AfterValidator(_distinct)
 Generator = Literal["cart", "ctgan"]
 Size = Annotated[str, Field(pattern=r"^([1-9][0-9]?x|balanced)$")]
+Day = Annotated[int, Field(ge=0, le=1000)]
 
 
 class Candidates(Section):
@@ -72,13 +74,20 @@ class Explain(Section):
     sample: int = Field(default=100, ge=10)
 
 
+class Checkpoints(Section):
+    main: Day | None
+    plotted: Annotated[list[Day], Distinct]
+    mark_delay: NonNegativeInt
+
+
 class Settings(TableSettings):
     format: Literal[1]
     title: str
     seed: Annotated[NonNegativeInt, Field(lt=2**31)]
     checks: Checks
     split: Split
-    checkpoints: tuple[Literal["all"]]
+    lms: Lms
+    checkpoints: Checkpoints
     candidates: Candidates
     # Each estimator's signature types its options: see forewarn.models.registry.
     models: dict[str, dict[str, Any]]
@@ -100,8 +109,14 @@ class Settings(TableSettings):
         _refer("models", [self.compare.control], known, "compare.control")
         if self.champion.name:
             _refer("candidates", [self.champion.name], candidates.names, "champion.name")
-        _refer("columns", self.checks.allow, self.columns.root, "checks.allow")
-        _refer("columns", self.wording.columns, self.columns.root, "wording")
+        if self.lms.system:  # its columns are mostly features, which are not known yet
+            if self.checkpoints.main is None:
+                raise ValueError("checkpoints.main needs a day of the course, such as 28")
+        elif self.checkpoints.main is not None or self.checkpoints.plotted:
+            raise ValueError("checkpoints need dated records (lms.system); a plain table has none")
+        else:
+            _refer("columns", self.checks.allow, self.columns.root, "checks.allow")
+            _refer("columns", self.wording.columns, self.columns.root, "wording")
         return self
 
     @property

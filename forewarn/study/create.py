@@ -1,13 +1,11 @@
 """Makes a study's folder."""
 
-import io
 import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -15,8 +13,10 @@ from forewarn import TEMPLATE
 from forewarn.errors import InputError
 from forewarn.settings.data import TableSettings
 from forewarn.study import paths
-from forewarn.study.stamps import refresh_stamps
-from forewarn.study.versions import History, quiet_dvc
+from forewarn.study.history import History
+from forewarn.study.quiet import quiet_dvc
+from forewarn.study.stamps import stamps
+from forewarn.study.upgrade import dumped, round_trip_yaml
 
 SAMPLE = TEMPLATE / paths.RAW / "simulated_course.csv"
 
@@ -26,11 +26,21 @@ GITIGNORE = """\
 /data/prepared/
 /lists/
 /models/
+/notes/
 /reports/
 /.forewarn/
 """
 _OURS = (".git", ".gitignore", ".dvc", ".dvcignore", "data", paths.PARAMS, paths.PIPELINE)
-_WRITTEN = (*_OURS, paths.STAMPS, paths.METRICS, paths.MODELS, paths.LISTS, paths.REPORTS)
+_WRITTEN = (
+    *_OURS,
+    "notes",
+    paths.TODAY,
+    paths.STAMPS,
+    paths.METRICS,
+    paths.MODELS,
+    paths.LISTS,
+    paths.REPORTS,
+)
 
 
 def refuse_taken(root: Path) -> None:
@@ -58,7 +68,8 @@ def create_study(root: Path, file: Path, params: bytes) -> None:
         shutil.copyfile(TEMPLATE / paths.PIPELINE, root / paths.PIPELINE)
         (root / paths.PARAMS).write_bytes(params)
         (root / ".gitignore").write_text(GITIGNORE)
-        refresh_stamps(root)
+        (root / paths.STAMPS).write_bytes(stamps())
+        shutil.copyfile(TEMPLATE / paths.TODAY, root / paths.TODAY)
         history = History(root)
         history.start()
         with quiet_dvc(), Repo.init(os.fspath(root.resolve())) as repo:
@@ -75,12 +86,7 @@ def create_study(root: Path, file: Path, params: bytes) -> None:
 
 def params_for(file: Path, table: TableSettings, reasons: Mapping[str, str]) -> bytes:
     """The commented template, describing the user's table in place of the sample."""
-    yaml = YAML()
-    yaml.width = 4096
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
-    params = yaml.load(TEMPLATE / paths.PARAMS)
+    params = round_trip_yaml().load(TEMPLATE / paths.PARAMS)
     params["title"] = _typed(file.stem)
     described = table.model_dump(exclude={"columns"})
     described["data"]["file"] = (paths.RAW / file.name).as_posix()
@@ -95,10 +101,8 @@ def params_for(file: Path, table: TableSettings, reasons: Mapping[str, str]) -> 
         columns[_typed(name)] = role
         if reasons.get(name):
             columns.yaml_add_eol_comment(reasons[name], name, column=0)
-    page, block = io.StringIO(), io.StringIO()
-    yaml.dump(params, page)
-    yaml.dump({"columns": columns}, block)
-    return page.getvalue().replace("columns: <columns>\n", block.getvalue() + "\n", 1).encode()
+    block = dumped({"columns": columns}) + b"\n"
+    return dumped(params).replace(b"columns: <columns>\n", block, 1)
 
 
 def _typed(value: Any) -> Any:

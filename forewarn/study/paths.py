@@ -7,70 +7,70 @@ PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
 LOCK = Path("dvc.lock")
 STAMPS = Path("code.yaml")
+TODAY = Path("today.yaml")
 METRICS = Path("metrics.json")
 
 RAW = Path("data/raw")
 RAW_PIN = Path("data/raw.dvc")
 PREPARED = Path("data/prepared")
-PAST = PREPARED / "past.parquet"
-CURRENT = PREPARED / "current.parquet"
+PAST = PREPARED / "past/students.parquet"
+CURRENT = PREPARED / "current/students.parquet"
 COHORT = PREPARED / "cohort.json"
 CHECKS = PREPARED / "checks.json"
+READING = PREPARED / "current/reading.json"
 BANDED = PREPARED / "banded.parquet"
 BANDS = PREPARED / "bands.json"
 SPLIT = PREPARED / "split.parquet"
 SPLIT_SUMMARY = PREPARED / "split.json"
 STUDENT_EXPLANATIONS = PREPARED / "explanations"
 
+MAIN = "main"
+"""The checkpoint at which all models are compared. A plain table has no other."""
+PLAN = PREPARED / MAIN / "plan.json"
+SCHEMA = PREPARED / MAIN / "schema.json"
+TRAIN = PREPARED / MAIN / "train.parquet"
+TEST = PREPARED / MAIN / "test.parquet"
+ALL = PREPARED / MAIN / "all.parquet"
+LEAKS = PREPARED / MAIN / "leaks.json"
+
 MODELS = Path("models")
+CHOICE = MODELS / MAIN / "champion/choice.json"
+EVALUATED = MODELS / MAIN / "champion/evaluated.pkl"
+RECIPE = MODELS / MAIN / "champion/recipe.pkl"
+
 LISTS = Path("lists")
 WATCHLIST = LISTS / "watchlist.csv"
 WATCHLIST_XLSX = LISTS / "watchlist.xlsx"
+TABLES = LISTS / "tables"
+SCORED = PREPARED / "scored/list.parquet"
+ACTIVITY = PREPARED / "scored/activity.parquet"
+DRIFT = PREPARED / "scored/drift.json"
 
 REPORTS = Path("reports")
-COMPARISON = REPORTS / "comparison.json"
-AUDIT = REPORTS / "audit.json"
-EXPLANATIONS = REPORTS / "explanations.json"
+COMPARISON = REPORTS / "figures/comparison.json"
+AUDIT = REPORTS / "figures/audit.json"
+EXPLANATIONS = REPORTS / "figures/explanations.json"
 REPORT = REPORTS / "report.html"
 MODEL_CARD = REPORTS / "model_card.md"
 
 # Never versioned.
+NOTES = Path("notes/notes.sqlite")
+CHANGES = LISTS / "changes.csv"
+CHANGES_XLSX = LISTS / "changes.xlsx"
+PAST_LISTS = REPORTS / "past_lists.csv"
 LOCAL = Path(".forewarn")
 RUN_LOCK = LOCAL / "run.lock"
+RUNNING = LOCAL / "running"
 PREFECT_HOME = LOCAL / "prefect"
+PREFECT_LOGIN = PREFECT_HOME / "login"
 
-
-@dataclass(frozen=True)
-class Checkpoint:
-    """The files of one point in the course."""
-
-    train: Path
-    test: Path
-    leaks: Path
-    folder: Path
-    choice: Path
-    evaluated: Path
-    recipe: Path
-    final: Path
-
-
-def checkpoint(name: str) -> Checkpoint:
-    tables, folder = PREPARED / name, MODELS / name
-    return Checkpoint(
-        train=tables / "train.parquet",
-        test=tables / "test.parquet",
-        leaks=tables / "leaks.json",
-        folder=folder,
-        choice=folder / "champion/choice.json",
-        evaluated=folder / "champion/evaluated.pkl",
-        recipe=folder / "champion/recipe.pkl",
-        final=folder / "final.pkl",
-    )
+STAGES_OWN = (RAW, PREPARED, MODELS, REPORTS / "figures", TABLES, WATCHLIST, WATCHLIST_XLSX)
+"""Anything else put here would be read as data, or deleted by the next run."""
 
 
 @dataclass(frozen=True)
 class Trained:
-    """The files of one candidate or challenger. A challenger has no out-of-fold predictions."""
+    """The files of one candidate."""
 
     model: Path
     out_of_fold: Path
@@ -78,22 +78,32 @@ class Trained:
     training: Path
 
 
-def _trained(folder: Path) -> Trained:
+def candidate(name: str) -> Trained:
+    folder = MODELS / MAIN / "candidates" / ("graft_dnn" if name == "graft" else name)
     files = ("model.pkl", "out_of_fold.parquet", "test.parquet", "training.json")
-    return Trained(*(folder / name for name in files))
+    return Trained(*(folder / file for file in files))
 
 
-def candidate(at: Checkpoint, name: str) -> Trained:
-    return _trained(at.folder / "candidates" / ("graft_dnn" if name == "graft" else name))
+def challenger_predictions(generator: str, name: str) -> Path:
+    return MODELS / MAIN / "synthetic" / generator / "challengers" / f"{name}.parquet"
 
 
-def challenger(at: Checkpoint, generator: str, name: str) -> Trained:
-    return _trained(at.folder / "synthetic" / generator / "challengers" / name)
+def sample(generator: str) -> Path:
+    return MODELS / MAIN / "synthetic" / generator / "sample.parquet"
 
 
-def sample(at: Checkpoint, generator: str) -> Path:
-    return at.folder / "synthetic" / generator / "sample.parquet"
+def sample_scores(generator: str) -> Path:
+    return REPORTS / "figures/synthetic" / f"{generator}.json"
 
 
-def sample_scores(at: Checkpoint, generator: str) -> Path:
-    return at.folder / "synthetic" / generator / "scores.json"
+def horizon(day: int) -> Path:
+    return REPORTS / "figures/horizon" / f"{day}.json"
+
+
+def final(checkpoint: str = MAIN) -> Path:
+    return MODELS / "final" / f"{checkpoint}.pkl"
+
+
+def scored_students(checkpoint: str) -> Path:
+    """The current students as the model of `checkpoint` saw them."""
+    return SCORED.with_name(f"{checkpoint}.parquet")

@@ -14,8 +14,8 @@ _SHARED = "settings/*.py study/store.py text.py privacy.py tasks/sides.py"
 FAMILIES = {
     "tables": (
         "tables/*.py tasks/ingest.py tasks/validate.py tasks/discretise.py tasks/split.py "
-        "tasks/screen.py",
-        "great-expectations charset-normalizer pyreadstat python-calamine",
+        "tasks/screen.py tasks/checkpoint.py lms/*.py features/*.py",
+        "great-expectations charset-normalizer pyreadstat python-calamine polars",
     ),
     "models": (
         "models/*.py compare/training.py tasks/train.py tasks/challenge.py",
@@ -27,18 +27,30 @@ FAMILIES = {
     ),
     "compare": ("compare/*.py fairness/*.py tasks/champion.py tasks/compare.py tasks/audit.py", ""),
     "explain": ("explain/*.py tasks/explain.py", "SALib"),
-    "watchlist": ("watchlist/*.py explain/*.py tasks/final.py tasks/watchlist.py", "xlsxwriter"),
+    "watchlist": (
+        "watchlist/*.py explain/*.py tasks/final.py tasks/watchlist.py tasks/weekly.py "
+        "tasks/horizon.py",
+        "xlsxwriter",
+    ),
     "report": ("report/*.py report/templates/* tasks/report.py", "jinja2 plotly"),
 }
 _SHARED_LIBRARIES = "numpy pandas pyarrow scikit-learn scipy"
 
 
-def refresh_stamps(root: Path) -> None:
+def stamps() -> bytes:
+    """The content of code.yaml for the code that is running."""
     lines = [f'{family}: "{_stamp(*parts)}"\n' for family, parts in FAMILIES.items()]
-    stamps = (_HEADER + "".join(lines)).encode()
-    path = root / paths.STAMPS
-    if not path.exists() or path.read_bytes() != stamps:
-        path.write_bytes(stamps)
+    return (_HEADER + "".join(lines)).encode() + _template_line()
+
+
+def made_by_other_template(root: Path) -> bool:
+    file = root / paths.STAMPS
+    return not file.exists() or _template_line() not in file.read_bytes()
+
+
+def _template_line() -> bytes:
+    files = [(forewarn.TEMPLATE / path).read_bytes() for path in (paths.PIPELINE, paths.PARAMS)]
+    return f'template: "{hashlib.sha256(b"".join(files)).hexdigest()[:12]}"\n'.encode()
 
 
 def _stamp(patterns: str, libraries: str) -> str:

@@ -4,10 +4,12 @@ import io
 import json
 import pickle
 from abc import ABC, abstractmethod
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import yaml
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
@@ -15,6 +17,7 @@ from forewarn.errors import InputError
 from forewarn.settings.parse import parse_settings
 from forewarn.settings.study import Settings
 from forewarn.study import paths
+from forewarn.tables.schema import Schema
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +33,9 @@ class Artefacts(ABC):
     @abstractmethod
     def _read(self, path: Path) -> bytes: ...
 
+    @abstractmethod
+    def has(self, path: Path) -> bool: ...
+
     def read(self, path: Path) -> bytes:
         try:
             return self._read(path)
@@ -43,9 +49,15 @@ class Artefacts(ABC):
     def settings(self) -> Settings:
         return parse_settings(self.read(paths.PARAMS))
 
-    @property
-    def main(self) -> paths.Checkpoint:
-        return paths.checkpoint(self.settings.checkpoints[0])
+    @cached_property
+    def schema(self) -> Schema:
+        return self.record(paths.SCHEMA, Schema)
+
+    @cached_property
+    def scoring_date(self) -> date | None:
+        """The day as of which records are read. None for a plain table, or between terms."""
+        day = yaml.safe_load(self.read(paths.TODAY))["today"]["date"]
+        return date.fromisoformat(day) if day else None
 
     def table(self, path: Path) -> "pd.DataFrame":
         import pandas as pd
@@ -70,12 +82,23 @@ class Workspace(Artefacts):
             )
         self.root = root.resolve()
 
+    def has(self, path: Path) -> bool:
+        return (self.root / path).is_file()
+
     def _read(self, path: Path) -> bytes:
         return (self.root / path).read_bytes()
 
     def write(self, path: Path, content: bytes) -> None:
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).write_bytes(content)
+
+    def replace(self, path: Path, content: bytes) -> None:
+        """Writes a file that no stage makes: only if it differs, and never by halves."""
+        file = self.root / path
+        if not file.exists() or file.read_bytes() != content:
+            self.write(paths.LOCAL / "next", content)
+            file.parent.mkdir(exist_ok=True)
+            (self.root / paths.LOCAL / "next").replace(file)
 
     def write_table(self, path: Path, table: "pd.DataFrame") -> None:
         self.write(path, table.reset_index(drop=True).to_parquet(index=False))

@@ -1,19 +1,24 @@
 """The model in use: all that is needed to turn students into a list."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import pandas as pd
 
+from forewarn.compare.champion import Recipe
 from forewarn.models import BlendClassifier, SafeguardClassifier
 from forewarn.settings.data import Columns
 from forewarn.settings.watchlist import ListSettings, Wording
 from forewarn.tables.bands import Bands
 from forewarn.tables.cohort import BAND, STUDENT
+from forewarn.tables.schema import Schema
+from forewarn.watchlist.drift import RISK, Drift, Spread
 from forewarn.watchlist.ranking import rank_students
 from forewarn.watchlist.reasons import contributions, word_reasons
 from forewarn.watchlist.second_look import concerns, second_look
+from forewarn.watchlist.sheet import CHECKPOINT, keys_of
 from forewarn.watchlist.typical import Typical
 
 LIST_COLUMNS = (
@@ -28,55 +33,59 @@ class FinalModel:
     model: BlendClassifier
     safeguards: SafeguardClassifier
     typical: Typical
-    columns: Columns
+    schema: Schema
     bands: Bands
+    spreads: dict[str, Spread]
+    plan: str | None
+    """The plan of its features as JSON, if they are built from a platform's records."""
 
     @classmethod
     def fit(
         cls,
-        champion: str,
-        model: BlendClassifier,
+        recipe: Recipe,
         safeguards: SafeguardClassifier,
         past: pd.DataFrame,
-        columns: Columns,
+        schema: Schema,
         bands: Bands,
+        plan: str | None = None,
     ) -> Self:
+        columns = schema.columns
         students, codes = past[columns.predictors], past[BAND].to_numpy()
         return cls(
-            champion,
-            model.fit(students, codes),
+            recipe.champion,
+            recipe.model.fit(students, codes),
             safeguards.fit(students, codes, ids_of(past, columns)),
             Typical(students, codes, columns.one("course")),
-            columns,
+            schema,
             bands,
+            {str(name): Spread(cells) for name, cells in students.items()}
+            | {RISK: Spread(pd.Series(recipe.held_out_risks))},
+            plan,
         )
 
     def watchlist(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
         """One row for each student of `table`, the highest risk first."""
-        table = table.reset_index(drop=True)
-        listing = self._assess(table, reach, wording) if len(table) else None
+        table, columns = table.reset_index(drop=True), self.schema.columns
         names = list(LIST_COLUMNS)
-        if self.columns.one("course") and reach.per_course:
+        if columns.one("course") and reach.per_course:
             names.append("course_rank")
-        listing = pd.DataFrame(listing, columns=names).assign(at_risk_means=self.bands.sentence)
+        assessed = self._assess(table, reach, self.schema.worded(wording)) if len(table) else None
+        listing = pd.DataFrame(assessed, columns=names).assign(at_risk_means=self.bands.sentence)
+        return listing.join(keys_of(table, columns)).sort_values("rank", ignore_index=True)
 
-        def unclashed(name: str) -> str:
-            return f"{name} (yours)" if name in listing else name
-
-        identifier = self.columns.one("id")
-        known_as = unclashed(identifier) if identifier and identifier in table else "row"
-        listing.insert(0, known_as, table[STUDENT])
-        for name in self.columns.having("course", "term"):
-            if name in table:
-                listing[unclashed(name)] = table[name]
-        return listing.sort_values("rank", ignore_index=True)
+    def drift(self, table: pd.DataFrame, risk: pd.Series, checkpoint: str) -> list[Drift]:
+        current = {name: table[name] for name in self.schema.columns.predictors} | {RISK: risk}
+        return [
+            spread.drift(current[name].rename(name), checkpoint, len(self.spreads))
+            for name, spread in self.spreads.items()
+        ]
 
     def _assess(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
-        students = table[self.columns.predictors]
+        students = table[self.schema.columns.predictors]
         probabilities = self.model.predict_proba(students)
-        rank = partial(rank_students, table=table, columns=self.columns, reach=reach)
+        rank = partial(rank_students, table=table, columns=self.schema.columns, reach=reach)
         ranks = rank(probabilities[:, 0])
-        opinions = self.safeguards.review(students, ids_of(table, self.columns))
+        opinions = self.safeguards.review(students, ids_of(table, self.schema.columns))
         typical = self.typical.beside(students)
         parts = [
             ranks,
@@ -89,6 +98,18 @@ class FinalModel:
             risk=probabilities[:, 0].round(6),
             band=[self.bands.names[band] for band in probabilities.argmax(axis=1)],
         )
+
+
+def merge_lists(lists: Mapping[str, pd.DataFrame], reach: ListSettings) -> pd.DataFrame:
+    """One ranking from the lists of several checkpoints. Risks are calibrated, so they compare."""
+    parts = [listing.assign(**{CHECKPOINT: name}) for name, listing in lists.items()]
+    merged = pd.concat(parts).sort_values("risk", ascending=False, kind="stable", ignore_index=True)
+    merged["rank"] = merged.index + 1
+    if len(parts) > 1 and not reach.per_course:
+        merged["listed"] = merged["rank"] <= reach.places(len(merged))
+        merged["second_look"] &= ~merged["listed"]
+        merged["safeguards"] = merged["safeguards"].where(merged["second_look"], "")
+    return merged
 
 
 def ids_of(table: pd.DataFrame, columns: Columns) -> pd.Series | None:

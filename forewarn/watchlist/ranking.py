@@ -6,6 +6,7 @@ import pandas as pd
 from forewarn.settings.data import Columns
 from forewarn.settings.watchlist import ListSettings
 from forewarn.tables.cohort import STUDENT
+from forewarn.watchlist.sheet import COURSE, TERM, keys_of
 
 
 def rank_students(
@@ -21,8 +22,9 @@ def rank_students(
     identity = [STUDENT, *columns.having("course")] if has_ids else columns.predictors
     lots = pd.util.hash_pandas_object(table[identity], index=False).to_numpy()
     rank = pd.Series(np.argsort(np.lexsort((lots, -risk.round(12)))) + 1)
-    classes = pd.factorize(table[course])[0] if course and reach.per_course else np.zeros(len(rank))
-    by_class = rank.groupby(classes)
+    keys = keys_of(table, columns).reset_index(drop=True)
+    per_course = course and reach.per_course
+    by_class = rank.groupby([keys[COURSE], keys[TERM]] if per_course else np.zeros(len(rank)))
     within = by_class.rank().astype(int)
     places = by_class.transform(lambda ranks: reach.places(len(ranks)))
     return pd.DataFrame({"rank": rank, "course_rank": within, "listed": within <= places})

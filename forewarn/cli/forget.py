@@ -1,0 +1,67 @@
+import sys
+from pathlib import Path
+
+from forewarn.errors import InputError
+from forewarn.operations.erasure import (
+    Erasure,
+    erase,
+    plan_forgetting,
+    plan_retention,
+    raw_files_holding,
+)
+from forewarn.study.cache import Cache
+from forewarn.study.lock import claimed
+from forewarn.study.store import Workspace
+
+
+def main(study: Path, student: str | None, older_than: int | None, yes: bool) -> None:
+    with claimed(study) as workspace:
+        erasure = _plan(workspace, student, older_than)
+        _show(workspace, erasure)
+        if not yes and not _confirmed():
+            print("Nothing was deleted. To go ahead, add --yes.")
+            return
+        unreached = erase(workspace, erasure)
+    print("Deleted. Withdrawn versions keep their figures. `forewarn run` rebuilds what is needed.")
+    if unreached:
+        print(f"DVC remotes out of reach, which may still hold it: {', '.join(unreached)}.")
+        print("Give the same command again when they can be.")
+    print("Clones, backups, checked-out versions and lists that you saved are yours to clear.")
+
+
+def _plan(study: Workspace, student: str | None, older_than: int | None) -> Erasure:
+    if older_than is not None:
+        return plan_retention(study, older_than)
+    if not student or not student.strip():
+        raise InputError("--id is empty. Give the student's id.")
+    if holding := raw_files_holding(study, student):
+        raise InputError(
+            f"These raw files still hold the student: {', '.join(map(str, holding))}. Remove the "
+            "student's rows from them, then give this command again. Nothing was deleted."
+        )
+    if study.settings.lms.system == "moodle":
+        print("Moodle's logs know students by name. Check that this one's rows have left them too.")
+    return plan_forgetting(study, student.strip())
+
+
+def _show(study: Workspace, erasure: Erasure) -> None:
+    cached = [
+        md5 for md5 in erasure.objects & Cache(study.root).contents() if not md5.endswith(".dir")
+    ]
+    runs = [run.name for run in erasure.versions if run.commit in run.history.runs()]
+    print("This deletes for good:")
+    print(f"  versions to withdraw: {', '.join(runs) or 'none'}")
+    print(f"  tables, lists and models in DVC's cache (and on its remotes): {len(cached):,}")
+    if erasure.student:
+        print(f"  files in the study's folder: {len(erasure.files):,}")
+        print(f"  advisers' notes: {erasure.notes:,}")
+
+
+def _confirmed() -> bool:
+    try:
+        return input("Delete them? [y/N] " if sys.stdin.isatty() else "").strip().lower() in (
+            "y",
+            "yes",
+        )
+    except EOFError:
+        return False

@@ -1,0 +1,61 @@
+"""Checkpoints: the days of a course on which students' features are taken."""
+
+from datetime import date
+
+import pandas as pd
+import polars as pl
+
+from forewarn.errors import InputError
+from forewarn.features.build import features_at
+from forewarn.features.plan import FeaturePlan
+from forewarn.lms.model import CLASS, KEY, Records
+from forewarn.settings.data import Columns
+from forewarn.tables.cohort import key_columns
+from forewarn.tables.schema import Schema
+
+WEEK = 7
+
+
+def checkpoints_reached(current: Records, today: date | None, main: int) -> pl.DataFrame:
+    """Each running class's `day`, and its latest `checkpoint`: a whole week, or the main one.
+
+    A class in its first week has none. Without a date, every class is at the main checkpoint.
+    """
+    day = pl.lit(main)
+    if today:
+        day = pl.min_horizontal((pl.lit(today) - pl.col("start")).dt.total_days(), "days")
+    weeks = pl.when(pl.col("day") >= WEEK).then(pl.col("day") // WEEK * WEEK)
+    checkpoint = pl.max_horizontal(weeks, pl.when(pl.col("day") >= main).then(main))
+    classes = current.courses.with_columns(day=day).select(*CLASS, "day", checkpoint=checkpoint)
+    return classes.sort(CLASS).collect()
+
+
+def of_students(records: Records, students: pd.DataFrame, columns: Columns) -> Records:
+    """The records of some `students` alone."""
+    keys = pl.from_pandas(students[key_columns(columns)].set_axis(KEY, axis=1)).lazy()
+    tables = records.tables()
+    for name, rows in tables.items():
+        on = KEY if "student" in rows.collect_schema() else CLASS
+        tables[name] = rows.join(keys.select(on).unique(), on=on, how="semi")
+    return Records(**tables)
+
+
+def schema_for(plan: FeaturePlan, columns: Columns) -> Schema:
+    """The study's columns and the plan's features. The role `unusable` leaves a feature out."""
+    for name in plan.names:
+        if columns.root.get(name, "unusable") != "unusable":
+            raise InputError(
+                f"params.yaml: '{name}' is the name of a built feature, so its only role is "
+                "unusable. Rename the column of that name in the exports."
+            )
+    names = {name: plain for name, plain in plan.names.items() if name not in columns.root}
+    return Schema(columns=Columns(columns.root | dict.fromkeys(names, "number")), names=names)
+
+
+def with_features(
+    students: pd.DataFrame, records: Records, plan: FeaturePlan, columns: Columns
+) -> pd.DataFrame:
+    """Those of `students` who were enrolled on the plan's day, with what was known of them then."""
+    key = key_columns(columns)
+    features = features_at(records, plan).rename(columns=dict(zip(KEY, key, strict=True)))
+    return students.merge(features, on=key, validate="one_to_one")

@@ -1,0 +1,1 @@
+"""Looking after a study over time: monitoring, what changed, and erasure."""

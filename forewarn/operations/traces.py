@@ -1,0 +1,92 @@
+"""Finds the files that hold one student."""
+
+import gzip
+import io
+import re
+import tempfile
+import zipfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import polars as pl
+
+from forewarn.errors import InputError
+from forewarn.settings.data import Data
+from forewarn.tables.cells import as_text
+from forewarn.tables.cohort import STUDENT
+from forewarn.tables.read import read_table
+from forewarn.text import fold, tidy
+
+ID_HEADERS = (
+    *(STUDENT, "student", "id_student", "id", "id number", "student id", "studentid"),
+    *("sis user id", "sis login id", "username", "orgdefinedid"),
+)
+"""Where forewarn's own tables and the learning platforms' exports keep a student's id."""
+
+
+def holds(file: Path, name: Path, student: str, id_headers: Collection[str], data: Data) -> bool:
+    """Whether `file`, whose format `name` gives, has the id.
+
+    A short id such as 42 counts only in an id column. A longer one counts anywhere.
+    """
+    wanted, headers = fold(student), {fold(header) for header in (*ID_HEADERS, *id_headers)}
+    distinctive = len(wanted) >= (7 if wanted.isdecimal() else 5)
+    if name.suffix == ".parquet":
+        table = pl.scan_parquet(file, glob=False)
+        columns = [
+            column
+            for column, kind in table.collect_schema().items()
+            if fold(column) in headers or (distinctive and kind == pl.String)
+        ]
+        text = pl.nth([table.collect_schema().names().index(column) for column in columns]).cast(
+            pl.String
+        )
+        same = text.str.to_lowercase().str.strip_chars().is_in([wanted, f"{wanted}.0"])
+        return (
+            bool(columns)
+            and table.select(pl.any_horizontal(same).any()).collect(engine="streaming").item()
+        )
+    content = file.read_bytes()
+    mentioned = _mentions(content, tidy(student))
+    if distinctive and mentioned:
+        return True
+    # In a workbook or a statistics file, a number need not be stored as its digits.
+    if not mentioned and name.suffix.lower() in (".csv", ".tsv", ".txt", ".json", ".gz"):
+        return False
+    with _named(file, name) as readable, suppress(InputError):
+        cells = read_table(readable, data.model_copy(update={"file": name.name}), list(id_headers))
+        if ids := [header for header in cells.cells if fold(header) in headers]:
+            return any(
+                as_text(cells, header)
+                .str.lstrip("#'")
+                .map(fold, na_action="ignore")
+                .eq(wanted)
+                .any()
+                for header in ids
+            )
+    return mentioned
+
+
+def _mentions(content: bytes, student: str) -> bool:
+    if content.startswith(b"\x1f\x8b"):
+        content = gzip.decompress(content)
+    elif zipfile.is_zipfile(io.BytesIO(content)):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            content = b" ".join(map(archive.read, archive.namelist()))
+    # Without its NULs, UTF-16 text reads as Latin-1.
+    text = content.replace(b"\0", b"").lower()
+    spellings = {student.lower().encode(), student.lower().encode("latin-1", "replace")}
+    return any(
+        spelt in text and re.search(rb"(?<![a-z0-9])%s(?![a-z0-9])" % re.escape(spelt), text)
+        for spelt in spellings
+    )
+
+
+@contextmanager
+def _named(file: Path, name: Path) -> Iterator[Path]:
+    """Readers go by a file's ending, which DVC's cache drops."""
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder) / name.name
+        link.symlink_to(file.resolve())
+        yield link

@@ -1,0 +1,105 @@
+"""Brings a study that an earlier release made up to date, keeping what its user wrote."""
+
+import io
+from copy import deepcopy
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+
+from forewarn import TEMPLATE
+from forewarn.errors import InputError
+from forewarn.settings.parse import load_yaml, parse_settings
+from forewarn.settings.study import FORMAT
+from forewarn.study import paths
+from forewarn.study.stamps import made_by_other_template
+from forewarn.study.store import Workspace
+
+_USERS_OWN = ("columns", "names", "phrases")
+"""Keys under which the template describes the sample, and not defaults."""
+
+
+def round_trip_yaml() -> YAML:
+    """Keeps comments, quotes and order."""
+    yaml = YAML()
+    yaml.width, yaml.preserve_quotes = 4096, True
+    yaml.indent(sequence=4, offset=2)
+    yaml.representer.add_representer(
+        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    return yaml
+
+
+def dumped(document: Any) -> bytes:
+    text = io.BytesIO()
+    round_trip_yaml().dump(document, text)
+    return text.getvalue()
+
+
+def upgrade(study: Workspace) -> None:
+    """Does nothing to a study that is up to date, and nothing to one whose settings are faulty."""
+    params = study.read(paths.PARAMS)
+    if _is_older(load_yaml(params)) or made_by_other_template(study.root):
+        params = _completed(params)
+        parse_settings(params)
+        study.replace(paths.PIPELINE, _merged_pipeline(study.read(paths.PIPELINE)))
+        study.replace(paths.PARAMS, params)
+
+
+def upgraded_params(params: bytes) -> bytes:
+    """An old version's settings as this release reads them."""
+    try:
+        parse_settings(params)
+    except InputError:
+        return _completed(params)
+    return params
+
+
+def _is_older(typed: dict[str, Any]) -> bool:
+    return isinstance(typed.get("format"), int) and typed["format"] < FORMAT
+
+
+def _completed(params: bytes) -> bytes:
+    load_yaml(params)  # refuses a newer format
+    yaml = round_trip_yaml()
+    theirs = yaml.load(params.decode("utf-8-sig"))
+    added = _add_missing(theirs, yaml.load(TEMPLATE / paths.PARAMS))
+    if not added and not _is_older(theirs):
+        return params
+    theirs["format"] = FORMAT
+    return dumped(theirs)
+
+
+def _add_missing(theirs: CommentedMap, template: CommentedMap) -> bool:
+    """Adds the settings that the user's file lacks, each with its comment."""
+    added = False
+    for key, default in template.items():
+        nested = isinstance(default, CommentedMap) and len(default) > 0
+        if key not in theirs:
+            theirs[key] = CommentedMap() if nested else deepcopy(default)
+            if comment := template.ca.items.get(key, [None] * 3)[2]:
+                words = comment.value.partition("\n")[0]
+                if words:
+                    theirs.yaml_add_eol_comment(words, key, column=0)
+            added = True
+        if nested and key not in _USERS_OWN and isinstance(theirs[key], CommentedMap):
+            added |= _add_missing(theirs[key], default)
+    return added
+
+
+def _merged_pipeline(pipeline: bytes) -> bytes:
+    """The template's stages, and then any stages and sections that the user has added."""
+    template = (TEMPLATE / paths.PIPELINE).read_bytes()
+    yaml = round_trip_yaml()
+    theirs, ours = yaml.load(pipeline), yaml.load(template)
+    stages = {
+        name: stage
+        for name, stage in theirs.get("stages", {}).items()
+        if not str(stage.get("do", stage).get("cmd")).startswith("forewarn stage ")
+    }
+    sections = {key: section for key, section in theirs.items() if key not in ours}
+    if not stages and not sections:
+        return template
+    ours["stages"].update(stages)
+    ours.update(sections)
+    return dumped(ours)

@@ -1,0 +1,64 @@
+"""One list for courses that are at different points of their terms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+import polars as pl
+
+from forewarn.features.activity import days_since_activity, weekly_activity
+from forewarn.features.checkpoints import checkpoints_reached, with_features
+from forewarn.features.plan import FeaturePlan
+from forewarn.lms.model import CLASS, Records
+from forewarn.lms.model import KEY as RECORD_KEY
+from forewarn.settings.data import Columns
+from forewarn.watchlist.final import FinalModel
+from forewarn.watchlist.sheet import COURSE, KEY, TERM
+
+
+@dataclass(frozen=True)
+class Running:
+    """The classes of the open terms on one date."""
+
+    records: Records
+    students: pd.DataFrame
+    columns: Columns
+    today: date | None
+    main: int
+
+    @property
+    def reached(self) -> pl.DataFrame:
+        return checkpoints_reached(self.records, self.today, self.main)
+
+    def tables(self, model_for: Callable[[int], FinalModel]) -> dict[int, pd.DataFrame]:
+        """For each checkpoint reached, its classes' students with the features of its model."""
+        tables = {}
+        names = [*self.columns.having("course"), *self.columns.having("term")]
+        for (day,), classes in self.reached.drop_nulls("checkpoint").group_by("checkpoint"):
+            theirs = self.students.merge(classes.select(CLASS).to_pandas().set_axis(names, axis=1))
+            plan = FeaturePlan.model_validate_json(model_for(day).plan or "")
+            tables[day] = with_features(theirs, self.records, plan, self.columns)
+        return dict(sorted(tables.items()))
+
+    def dated(self, listing: pd.DataFrame) -> pd.DataFrame:
+        """The list with its `date`, each class's `day`, and `days_since_activity` on that day."""
+        days = (
+            self.reached.select(*CLASS, "day").to_pandas().set_axis([COURSE, TERM, "day"], axis=1)
+        )
+        listing = listing.assign(date=self.today.isoformat() if self.today else "")
+        listing = listing.merge(days.astype({COURSE: "str", TERM: "str"}), how="left")
+        if self.records.events.head(1).collect().is_empty():
+            return listing
+        return listing.merge(_keyed(days_since_activity(self.records, self._days)), how="left")
+
+    def activity(self) -> pd.DataFrame:
+        return _keyed(weekly_activity(self.records, self._days))
+
+    @property
+    def _days(self) -> dict[tuple[str, str], int]:
+        return {(course, term): day for course, term, day, _ in self.reached.iter_rows()}
+
+
+def _keyed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=dict(zip(RECORD_KEY, KEY, strict=True)))

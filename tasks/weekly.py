@@ -1,0 +1,25 @@
+import numpy as np
+from sklearn.base import clone
+
+from forewarn.compare.champion import Recipe
+from forewarn.models.pooling import Pool
+from forewarn.models.registry import safeguards
+from forewarn.study import paths
+from forewarn.study.store import Workspace
+from forewarn.tables.bands import Bands
+from forewarn.tables.cohort import BAND
+from forewarn.tasks.checkpoint import tables_at
+from forewarn.watchlist.final import FinalModel
+
+
+def run(study: Workspace, day: str) -> None:
+    """No figure of this model is reported, so the test students are free to calibrate it."""
+    at, main = tables_at(study, int(day)), study.model(paths.RECIPE)
+    predictors = at.schema.columns.predictors
+    members = clone(main.model).fit(at.train[predictors], at.train[BAND]).estimators_
+    held_out = np.array([member.predict_proba(at.test[predictors]) for member in members])
+    pool = Pool.fit(held_out, at.test[BAND].to_numpy())
+    recipe = Recipe(main.champion, main.model.set_params(pool=pool), pool.apply(held_out)[:, 0])
+    guards, bands = safeguards(study.settings.models), study.record(paths.BANDS, Bands)
+    final = FinalModel.fit(recipe, guards, at.everyone, at.schema, bands, at.plan)
+    study.write_model(paths.final(day), final)

@@ -1,0 +1,97 @@
+"""`init`, `score` and `synthesize`, as users type them."""
+
+import pandas as pd
+import pytest
+
+from forewarn.cli import main
+
+from studies import command, forewarn, refusal
+
+INIT = ["--target", "final_score", "--cuts", "60,80"]
+
+
+@pytest.fixture
+def current(course):
+    return course[course["final_score"].isna()].drop(columns="final_score")
+
+
+def score(study, table, folder, *flags):
+    table.to_csv(folder / "new.csv", index=False)
+    forewarn("score", study, folder / "new.csv", "--out", folder / "list.csv", *flags)
+    return pd.read_csv(folder / "list.csv", dtype={"student_id": str})
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda table: table[:0], "no students|no rows|empty"),
+        (lambda table: table.assign(final_score=70), "one band"),
+        (lambda table: table.assign(final_score=table["final_score"] / 5), "fit this scale"),
+        (lambda table: table[:25], "too few"),
+        (lambda table: pd.concat([table, table[:3]]), "repeated"),
+    ],
+)
+def test_init_refuses_bad_input_and_leaves_no_folder(spoil, message, course, tmp_path, capsys):
+    spoil(course).to_csv(tmp_path / "t.csv", index=False)
+    assert main(["init", str(tmp_path / "study"), "--data", str(tmp_path / "t.csv"), *INIT]) == 2
+    assert pd.Series([capsys.readouterr().err]).str.contains(message).item()
+    assert not (tmp_path / "study").exists()
+
+
+def test_init_never_overwrites(quick, tmp_path):
+    data = quick / "data/raw/course.csv"
+    assert "is a study already" in refusal("init", quick, "--data", data, *INIT)
+    (tmp_path / "reports").mkdir()
+    assert "already holds 'reports'" in refusal("init", tmp_path, "--data", data, *INIT)
+
+
+def test_init_works_where_git_has_no_identity_and_commits_no_student(quick, tmp_path):
+    nobody = {
+        "HOME": str(tmp_path),
+        "GIT_CONFIG_GLOBAL": "/dev/null",
+        "GIT_CONFIG_SYSTEM": "/dev/null",
+    }
+    done = forewarn(
+        "init", tmp_path / "s", "--data", quick / "data/raw/course.csv", *INIT, **nobody
+    )
+    assert "At risk means final_score below 60: 192 of 1,040" in done.stdout
+    assert "SIM0" not in command("git", "log", "--patch", cwd=tmp_path / "s").stdout
+
+
+def test_score_gives_the_watchlist_whatever_the_order_of_rows_and_columns(quick, current, tmp_path):
+    rearranged = current.iloc[::-1, ::-1].assign(extra="x").rename(columns={"midterm": " MidTerm "})
+    expected = pd.read_csv(quick / "lists/watchlist.csv")
+    pd.testing.assert_frame_equal(score(quick, rearranged, tmp_path), expected)
+
+
+def test_score_takes_blanks_unseen_categories_and_awkward_ids(quick, current, tmp_path):
+    odd = current[:3].assign(student_id=["007", "=2+2", "7"], lab_group="Z", homework=None)
+    listing = score(quick, odd.drop(columns=["gender", "term"]), tmp_path, "--size", "2")
+    assert set(listing["student_id"]) == {"007", "'=2+2", "7"}
+    assert listing["risk"].between(0, 1).all() and listing["listed"].sum() == 2
+
+
+def test_score_refuses_a_missing_predictor_by_name_and_never_overwrites_its_input(
+    quick, current, tmp_path
+):
+    file = tmp_path / "new.csv"
+    current.drop(columns="quizzes").to_csv(file, index=False)
+    assert "'quizzes'" in refusal("score", quick, file, "--out", tmp_path / "list.csv")
+    assert "the file being read" in refusal("score", quick, file, "--out", file)
+    assert not (tmp_path / "list.csv").exists()
+
+
+def test_score_reads_the_last_good_run_and_not_the_folder(study, current, tmp_path):
+    (study / "models/final/main.pkl").unlink()
+    (study / "params.yaml").write_text("half: [edited")
+    assert len(score(study, current, tmp_path)) == 260
+
+
+def test_synthesize_writes_the_users_columns_with_new_ids(quick, course, tmp_path):
+    done = forewarn("synthesize", quick, "--rows", 300, "--out", tmp_path / "made.csv")
+    made = pd.read_csv(tmp_path / "made.csv")
+    assert list(made) == list(course) and len(made) == 300
+    assert not made["student_id"].isin(course["student_id"]).any()
+    assert made["roll_calls"].dtype == int
+    assert made["final_score"].corr(made["midterm"]) > 0.5
+    assert "Fidelity" in done.stdout and "not anonymous" in done.stdout

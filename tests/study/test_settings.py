@@ -1,0 +1,84 @@
+import doctest
+import importlib
+import io
+import pkgutil
+
+import pandas as pd
+import pytest
+
+import forewarn
+from forewarn.errors import InputError
+from forewarn.models.registry import MODELS, check_options, variants
+from forewarn.settings.parse import parse_settings
+from forewarn.simulate import simulate_course
+from forewarn.study.create import SAMPLE, params_for
+from forewarn.tables.propose import Choices, propose
+
+TEMPLATE = (forewarn.TEMPLATE / "params.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("typed", "mistyped", "message"),
+    [
+        ("test_share:", "test_shar:", r"no setting 'split.test_shar'. Did you mean 'test_share'\?"),
+        ("seed:", "sede:", "no setting 'sede'"),
+        (
+            "    dropout:",
+            "    droput:",
+            r"no setting 'models.dnn.droput'. Did you mean 'dropout'\?",
+        ),
+        ("dropout: 0.1", "dropout: 1.5", "models.dnn.dropout: should be less than 1"),
+        ("activation: relu", "activation: rleu", "should be 'relu', 'tanh' or 'sigmoid'"),
+        ("  rho: 0.5\n", "  roh: 0.5\n", "no setting 'models.fusion.roh'"),
+        ("models: [dnn,", "models: [dnnn,", r"'dnnn'.*Did you mean 'dnn'\?"),
+        ("midterm: number", "midterm: numeric", "columns.midterm: should be"),
+        ("  name: null", "  name: cart_3x", "champion.name needs 'cart_3x'"),
+        ("    midterm: Midterm", "    midtrem: Midterm", r"Did you mean 'midterm'\?"),
+        ("generators: [ctgan, cart]", "generators:", r"write \[\] for none"),
+        ("  folds: 5", "\tfolds: 5", r"params.yaml, line \d+"),
+        ("  folds: 5", "  folds: 5\n  folds: 4", r"line \d+: found duplicate key"),
+        ("format: 1", "format: 99", "newer forewarn"),
+    ],
+)
+def test_a_mistyped_setting_is_named(typed, mistyped, message):
+    assert typed in TEMPLATE
+    with pytest.raises(InputError, match=message):
+        check_options(parse_settings(TEMPLATE.replace(typed, mistyped, 1).encode()).models)
+
+
+def test_settings_saved_on_windows_read_the_same():
+    saved = TEMPLATE.replace("\n", "\r\n").encode("utf-8-sig")
+    assert parse_settings(saved) == parse_settings(TEMPLATE.encode())
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_template_states_each_estimators_defaults(name):
+    [built] = variants(name, parse_settings(TEMPLATE.encode()).models, seed=0)
+    default = MODELS[name].estimator().get_params()
+    assert built.get_params() | {"random_state": None} == default | {"random_state": None}
+
+
+def test_awkward_headers_and_outcomes_survive_params_yaml(tmp_path, course):
+    awkward = {"homework": "1", "quizzes": "a: b # c", "midterm": "No", "downloads": 'é "${x}"'}
+    table = course.rename(columns=awkward).dropna(subset="final_score")
+    table["final_score"] = table["final_score"].lt(60).map({True: "No", False: "Yes"})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    proposal = propose(tmp_path / "t.csv", Choices("final_score", ["No"]))
+    settings = parse_settings(params_for(tmp_path / "t.csv", proposal.settings, proposal.reasons))
+    assert settings.columns == proposal.settings.columns
+    assert set(awkward.values()) < set(settings.columns.predictors)
+    assert settings.outcome.at_risk == ["No"]
+
+
+def test_the_sample_is_what_the_simulator_makes():
+    made = pd.read_csv(io.StringIO(simulate_course().to_csv(index=False, float_format="%g")))
+    pd.testing.assert_frame_equal(pd.read_csv(SAMPLE), made)
+
+
+def test_the_examples_in_docstrings_hold():
+    folder = forewarn.__path__[:1]
+    names = [module.name for module in pkgutil.walk_packages(folder, "forewarn.")]
+    modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
+    results = [doctest.testmod(module) for module in modules]
+    assert sum(result.attempted for result in results) > 5
+    assert not any(result.failed for result in results)
