@@ -6,6 +6,8 @@ import polars as pl
 
 CLASS = ["course", "term"]
 KEY = ["student", *CLASS]
+ONLY_COURSE = "course"
+"""The name of a course that no folder or column names."""
 
 _CLASS = dict.fromkeys(CLASS, pl.String)
 _KEY = dict.fromkeys(KEY, pl.String)
@@ -47,3 +49,30 @@ class Records:
     assessments: pl.LazyFrame
     submissions: pl.LazyFrame
     outcomes: pl.LazyFrame
+
+    def tables(self) -> dict[str, pl.LazyFrame]:
+        return {name: getattr(self, name) for name in SCHEMAS}
+
+
+def conform(name: str, rows: pl.LazyFrame) -> pl.LazyFrame:
+    """`rows` in the columns and types of the table `name`. A column that they lack is blank."""
+    present, schema = rows.collect_schema(), SCHEMAS[name]
+    columns = [
+        (pl.col(column) if column in present else pl.lit(None)).cast(kind).alias(column)
+        for column, kind in schema.items()
+    ]
+    further = [column for column in present if name == "enrolments" and column not in schema]
+    return rows.with_columns(columns).select(*schema, *further)
+
+
+def gather(parts: dict[str, list[pl.LazyFrame]]) -> Records:
+    """Records from any number of parts of each table."""
+    return Records(
+        **{
+            name: pl.concat(
+                [pl.LazyFrame(schema=schema), *(conform(name, p) for p in parts.get(name, []))],
+                how="diagonal",
+            )
+            for name, schema in SCHEMAS.items()
+        }
+    )

@@ -11,6 +11,7 @@ from forewarn.tables.table import quote
 NAMES = {"id_student": "student", "code_module": "course", "code_presentation": "term"}
 OUTCOME = "final_result"
 AT_RISK = ["Fail", "Withdrawn"]
+PROTECTED = ["gender", "region", "imd_band", "age_band", "disability"]
 START_MONTHS = {"B": 2, "J": 10}
 
 _CLASS = ["code_module", "code_presentation"]
@@ -23,6 +24,9 @@ FILES = {
     "vle": [*_CLASS, "id_site", "activity_type"],
     "studentVle": [*NAMES, "id_site", "date", "sum_click"],
 }
+DECIMALS = {"weight", "score"}
+DATES = {"date", "date_submitted", "date_registration", "date_unregistration"}
+NUMBERS = {"module_presentation_length", "sum_click", *DATES, *DECIMALS}
 
 
 def oulad_files(folder: Path) -> dict[str, Path]:
@@ -70,6 +74,24 @@ def read_oulad(folder: Path) -> Records:
         enrolments=enrolments.select(*first, pl.exclude(*first)).cast(first),
         **{name: rows.select(*SCHEMAS[name]).cast(SCHEMAS[name]) for name, rows in tables.items()},
     )
+
+
+def find_fault(folder: Path) -> str | None:
+    """Where a file cannot be read, or has text in place of a number."""
+    for name, path in oulad_files(folder).items():
+        try:
+            rows = _scan(path, FILES[name]).with_row_index("row", offset=2)
+            for column in (column for column in FILES[name] if column in NUMBERS):
+                number = pl.col(column).cast(
+                    pl.Float64 if column in DECIMALS else pl.Int32, strict=False
+                )
+                faulty = rows.filter(pl.col(column).is_not_null() & number.is_null())
+                if row := faulty.select(pl.col("row").min()).collect(engine="streaming").item():
+                    return f"{path.name}, column '{column}', row {row}: correct this to a number."
+            rows.null_count().collect(engine="streaming")
+        except pl.exceptions.PolarsError:
+            return f"{path.name} is damaged, or is not CSV in UTF-8. Download it again."
+    return None
 
 
 def _scan(path: Path, needed: list[str]) -> pl.LazyFrame:

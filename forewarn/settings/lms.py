@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from forewarn.errors import did_you_mean
+from forewarn.errors import InputError, did_you_mean
 from forewarn.settings.data import Values
 from forewarn.settings.section import Section
 
@@ -88,11 +88,23 @@ class Lms(Section):
                         f"mapping.{table}.columns has no field '{field}'. "
                         f"It takes {', '.join(needed + optional)}"
                     )
+        for field in ("course", "term"):
+            if len({field in source.columns for source in self.mapping.values()}) > 1:
+                raise ValueError(f"mapping must give {field} for every table, or for none")
         return self
 
     def period(self, term: str, course: str) -> Period | None:
         """The dates of one run of a course: its own, or else its term's."""
         return self.terms.get(f"{term}/{course}") or self.terms.get(term)
+
+    def dates(self, term: str, course: str) -> Period:
+        """As `period`, for a class that cannot be read without its dates."""
+        if period := self.period(term, course):
+            return period
+        raise InputError(
+            f"The term '{term}' has no start date. Add it under lms.terms in params.yaml, like "
+            f'"{term}": {{start: 2025-09-15, end: 2025-12-19}}.{did_you_mean(term, self.terms)}'
+        )
 
     def starts(self) -> list[tuple[str, Period]]:
         """Every set of dates with its term, earliest first. A term may have several."""

@@ -34,7 +34,7 @@ class CheckReport(BaseModel):
 
 
 @dataclass(frozen=True)
-class _Plan:
+class Plan:
     """One line of the report, which passes if all its expectations hold on `rows`."""
 
     name: str
@@ -50,12 +50,20 @@ def run_checks(
     """Run the built-in checks and the user's own. Raises if one that stops the run has failed."""
     everyone = pd.concat([past, current], ignore_index=True)
     own = list(_own_plans(everyone, checks))
+    # The later checks take the columns and their types for granted.
+    shape = run_plans(settings.data.file, list(_shape_plans(everyone, settings)))
+    plans = [*_content_plans(everyone, past, settings), *_current_plans(past, current, settings)]
+    return CheckReport(checks=shape + run_plans(settings.data.file, plans + own))
+
+
+def run_plans(source: str, plans: list[Plan]) -> list[Check]:
+    """Each plan's result. Raises, naming `source`, if one that stops the run has failed."""
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("study").add_dataframe_asset("students")
     batches = asset.add_batch_definition_whole_dataframe("all")
 
-    def run(plan: _Plan) -> Check:
+    def run(plan: Plan) -> Check:
         suite = gx.ExpectationSuite(name="checks", expectations=plan.expectations)
         results = batches.get_batch({"dataframe": plan.rows}).validate(
             suite, result_format={"result_format": "BASIC", "partial_unexpected_count": 0}
@@ -64,17 +72,11 @@ def run_checks(
         detail = f"{'; '.join(faults)}. {plan.remedy}" if faults else "Holds."
         return Check(name=plan.name, passed=not faults, severity=plan.severity, detail=detail)
 
-    def run_all(plans: list[_Plan]) -> list[Check]:
-        done = [run(plan) for plan in plans if plan.expectations]
-        if failed := [check for check in done if not check.passed and check.severity == "stop"]:
-            lines = "".join(f"\n  - {check.name}: {check.detail}" for check in failed)
-            raise InputError(f"{settings.data.file} failed these checks:{lines}")
-        return done
-
-    # The later checks take the columns and their types for granted.
-    shape = run_all(list(_shape_plans(everyone, settings)))
-    plans = [*_content_plans(everyone, past, settings), *_current_plans(past, current, settings)]
-    return CheckReport(checks=shape + run_all(plans + own))
+    done = [run(plan) for plan in plans if plan.expectations]
+    if failed := [check for check in done if not check.passed and check.severity == "stop"]:
+        lines = "".join(f"\n  - {check.name}: {check.detail}" for check in failed)
+        raise InputError(f"{source} failed these checks:{lines}")
+    return done
 
 
 def _fault(result: Any) -> str:
@@ -96,15 +98,15 @@ def _numeric(settings: TableSettings) -> list[str]:
     )
 
 
-def _shape_plans(everyone: pd.DataFrame, settings: TableSettings) -> Iterator[_Plan]:
+def _shape_plans(everyone: pd.DataFrame, settings: TableSettings) -> Iterator[Plan]:
     names, numeric = [STUDENT, *settings.columns.having(*KEPT)], _numeric(settings)
-    yield _Plan(
+    yield Plan(
         "Every column in params.yaml is there",
         everyone,
         [gxe.ExpectTableColumnsToMatchSet(column_set=names, exact_match=False)],
         "Make the columns in params.yaml match the file.",
     )
-    yield _Plan(
+    yield Plan(
         "Each column holds numbers or text, as its role says",
         everyone,
         [
@@ -120,8 +122,8 @@ def _shape_plans(everyone: pd.DataFrame, settings: TableSettings) -> Iterator[_P
 
 def _content_plans(
     everyone: pd.DataFrame, past: pd.DataFrame, settings: TableSettings
-) -> Iterator[_Plan]:
-    yield _Plan(
+) -> Iterator[Plan]:
+    yield Plan(
         "Numbers are finite",
         everyone,
         [
@@ -131,7 +133,7 @@ def _content_plans(
         "Correct those cells, or leave them blank.",
     )
     key = key_columns(settings.columns)
-    yield _Plan(
+    yield Plan(
         "Each student appears once in a course and term",
         everyone[key].fillna(""),
         [
@@ -143,7 +145,7 @@ def _content_plans(
     )
     _, bands = assign_bands(past, settings)
     fault = shortage(bands, settings) or ""
-    yield _Plan(
+    yield Plan(
         f"Each band has at least {SMALLEST_BAND} past students",
         pd.DataFrame({"students per band": bands.counts}),
         [gxe.ExpectColumnMinToBeBetween(column="students per band", min_value=SMALLEST_BAND)],
@@ -153,14 +155,14 @@ def _content_plans(
 
 def _current_plans(
     past: pd.DataFrame, current: pd.DataFrame, settings: TableSettings
-) -> Iterator[_Plan]:
+) -> Iterator[Plan]:
     if current.empty:
         return
     ranges = {
         name: (float(past[name].min()), float(past[name].max()))
         for name in settings.columns.having("number")
     }
-    yield _Plan(
+    yield Plan(
         "Current students' numbers are near the range of past students",
         current,
         [
@@ -174,7 +176,7 @@ def _current_plans(
         "warn",
     )
     categories = settings.columns.having("category", "course")
-    yield _Plan(
+    yield Plan(
         "Current students' categories occur among past students",
         current,
         [
@@ -187,7 +189,7 @@ def _current_plans(
         "The models know nothing of a new category. See whether one was renamed.",
         "warn",
     )
-    yield _Plan(
+    yield Plan(
         "Predictors are filled in for current students",
         current,
         [
@@ -200,8 +202,8 @@ def _current_plans(
     )
 
 
-def _own_plans(everyone: pd.DataFrame, checks: Checks) -> Iterator[_Plan]:
+def _own_plans(everyone: pd.DataFrame, checks: Checks) -> Iterator[Plan]:
     for number, entry in enumerate(checks.expectations, 1):
         name, expectation, stops = parse_expectation(number, entry, list(everyone))
         remedy = f"Correct the file, or expectation {number} under checks in params.yaml."
-        yield _Plan(name, everyone, [expectation], remedy, "stop" if stops else "warn")
+        yield Plan(name, everyone, [expectation], remedy, "stop" if stops else "warn")

@@ -166,13 +166,17 @@ def _ids(table: Table, header: str) -> pd.Series:
             f"{place} has no id in {name_rows(ids.index[ids.isna()])}. Fill in the ids, remove "
             "rows that are not students, or do without ids (--exclude; the role unusable)."
         )
+    refuse_rounded_ids(place, ids)
+    return ids
+
+
+def refuse_rounded_ids(place: str, ids: pd.Series) -> None:
     rounded = ids.str.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+")
     if rounded.any():
         raise InputError(
             f"{place}, {name_rows(ids.index[rounded])}: a spreadsheet has rounded the ids to a "
             "form like 1.2E+11. Export the file again with the ids as text."
         )
-    return ids
 
 
 def _refuse_repeats(table: Table, students: pd.DataFrame, columns: Columns) -> None:

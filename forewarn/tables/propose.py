@@ -75,11 +75,11 @@ def propose(path: Path, choices: Choices) -> Proposal:
     settings = TableSettings(
         data=data,
         columns=columns,
-        outcome=_outcome(table, columns.outcome, choices),
+        outcome=choose_outcome(table, columns.outcome, choices),
         terms=Terms(order=choices.term_order, open=choices.open_terms),
     )
     cohort = make_cohort(table, settings)
-    settings, outcome_notes = _settle_outcome(settings, cohort, choices)
+    settings, outcome_notes = settle_outcome(settings, cohort, choices)
     codes, _ = discretise(cohort.past, settings)
     term_notes = _check_term_order(table, columns, cohort, choices)
     split_students(cohort.past.assign(**{BAND: codes}), columns, Split(), cohort.summary, seed=0)
@@ -110,7 +110,7 @@ def _roles(table: Table, choices: Choices) -> dict[str, tuple[Role, str]]:
             roles[header] = role, f"named by {flag}"
     # A pattern such as 'G*' may also match the outcome, which keeps its role.
     for pattern in choices.exclude:
-        for header in _matching(table, pattern):
+        for header in matching(table, pattern):
             roles.setdefault(header, ("unusable", "left out by --exclude"))
 
     def free() -> list[str]:
@@ -131,7 +131,7 @@ def _roles(table: Table, choices: Choices) -> dict[str, tuple[Role, str]]:
     return {header: roles[header] for header in table.cells}
 
 
-def _matching(table: Table, pattern: str) -> list[str]:
+def matching(table: Table, pattern: str) -> list[str]:
     """The column of that name; failing that, those that contain the pattern or fit it as a glob."""
     if exact := table.find(pattern):
         return [exact]
@@ -149,7 +149,7 @@ def _matching(table: Table, pattern: str) -> list[str]:
     return matches
 
 
-def _outcome(table: Table, target: str, choices: Choices) -> Outcome:
+def choose_outcome(table: Table, target: str, choices: Choices) -> Outcome:
     values = one_spelling(as_categories(table, target, choices.at_risk))
     numbers, text = sort_cells(table, target)
     place = f"{table.file}, column '{target}'"
@@ -187,7 +187,7 @@ def _outcome(table: Table, target: str, choices: Choices) -> Outcome:
         ) from None
 
 
-def _settle_outcome(
+def settle_outcome(
     settings: TableSettings, cohort: Cohort, choices: Choices
 ) -> tuple[TableSettings, list[str]]:
     """Turn a mean or quartile into a number, and merge the other bands if one is too small."""

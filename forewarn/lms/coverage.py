@@ -1,0 +1,37 @@
+"""Refuses a log that does not cover its course, since the whole class would look absent."""
+
+import polars as pl
+
+from forewarn.errors import InputError
+from forewarn.settings.lms import Lms
+
+SETTING = "If the class really was idle, raise lms.stale_days in params.yaml."
+
+
+def refuse_short_logs(classes: pl.DataFrame, lms: Lms) -> None:
+    """`classes` has the `first` and `last` day of each log, and the day that it must `reach`."""
+    if classes["last"].is_null().all():
+        return
+    for row in classes.sort("start", "course").iter_rows(named=True):
+        place = f"Term '{row['term']}', course '{row['course']}'"
+        first, last, reach = row["first"], row["last"], row["reach"]
+        if last is None:
+            if reach is None or reach > lms.stale_days:
+                raise InputError(
+                    f"{place} has no log, though others do. Add its log, or remove the class."
+                )
+        elif first > lms.stale_days:
+            raise InputError(
+                f"{place}: the log begins on day {first}, well after the start on {row['start']}. "
+                f"Add the earlier exports, or correct the start (--start; lms.terms). {SETTING}"
+            )
+        elif reach is not None and last < reach - lms.stale_days:
+            remedy = (
+                "Add a newer export, or run as of an earlier date (--as-of)."
+                if row["open"]
+                else "Add the rest of the log, or correct the term's dates (lms.terms)."
+            )
+            raise InputError(
+                f"{place}: the log ends on {row['last_date']} (day {last}), but is needed up to "
+                f"day {reach}, so the whole class would look absent. {remedy} {SETTING}"
+            )
