@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -40,13 +41,13 @@ def close_dead_run(study: Workspace) -> None:
     if not study.has(paths.RUNNING):
         return
     dead = UUID(study.read(paths.RUNNING).decode())
-    crashed = Crashed(message="Its process was killed.")
+    crashed = partial(Crashed, message="Its process was killed.")
     with get_client(sync_client=True) as client, suppress(ObjectNotFound):
         state = client.read_flow_run(dead).state
         if not (state and state.is_final()):
-            client.set_flow_run_state(dead, crashed, force=True)
+            client.set_flow_run_state(dead, crashed(), force=True)
         for record in _unfinished(_task_runs(dead)):
-            client.set_task_run_state(record.id, Crashed(message=crashed.message), force=True)
+            client.set_task_run_state(record.id, crashed(), force=True)
     (study.root / paths.RUNNING).unlink()
 
 

@@ -28,15 +28,14 @@ def _is_passing(_task: Any, _run: Any, state: State[Any]) -> bool:
 def retried_task(function: Callable[..., Any], name: str) -> Any:
     """A killed worker or a lost connection may pass, and is tried again. Bad data will not."""
     return task(
-        function,
         name=name,
         task_run_name=name,
         retries=2,
-        retry_delay_seconds=[2, 10],
+        retry_delay_seconds=[2.0, 10.0],
         retry_condition_fn=_is_passing,
         cache_policy=NO_CACHE,
         persist_result=False,
-    )
+    )(function)
 
 
 @dataclass

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from prefect import flow, runtime
-from prefect.blocks.abstract import NotificationBlock
 from prefect.blocks.core import Block
 from prefect.client.schemas.objects import FlowRun
 from prefect.states import State
@@ -25,12 +24,12 @@ from forewarn.study.upgrade import upgrade
 from forewarn.study.versions import open_results
 
 
-def notification_block(slug: str) -> NotificationBlock:
+def notification_block(slug: str) -> Any:
     try:
         block = Block.load(slug, _sync=True)  # type: ignore[call-arg]
     except ValueError:
         block = None
-    if not isinstance(block, NotificationBlock) and not hasattr(block, "notify"):
+    if not hasattr(block, "notify"):
         raise InputError(
             f"Prefect has no notification block '{slug}'. Create one in its UI, and name it as "
             "TYPE/NAME, such as slack-webhook/ops."
@@ -41,8 +40,7 @@ def notification_block(slug: str) -> NotificationBlock:
 def _notify(flow: Any, flow_run: FlowRun, state: State[Any]) -> None:
     if slug := flow_run.parameters.get("notify"):
         subject = f"forewarn: the run of {flow_run.parameters['path']} {str(state.name).lower()}"
-        block: Any = notification_block(slug)
-        block.notify(f"{subject}. {state.message}", subject=subject, _sync=True)
+        notification_block(slug).notify(f"{subject}. {state.message}", subject=subject, _sync=True)
 
 
 def _run_name() -> str:
@@ -53,7 +51,7 @@ def _run_name() -> str:
 @flow(
     name="forewarn",
     flow_run_name=_run_name,
-    task_runner=ThreadPoolTaskRunner(),  # type: ignore[arg-type]
+    task_runner=ThreadPoolTaskRunner(),
     persist_result=False,
     on_failure=[_notify],
     on_crashed=[_notify],

@@ -10,17 +10,12 @@ from forewarn.errors import InputError
 from forewarn.flows.child import follow_parent
 from forewarn.tasks import run_stage, use_one_thread
 
-WARM = ("forewarn.models", "torch", "torch._dynamo", "numba")
-"""Imported while there is nothing else to do. torch's optimisers import its compiler."""
-
 
 def serve() -> None:
     use_one_thread()
     requests: SimpleQueue[str] = SimpleQueue()
     answer = follow_parent(requests.put)
-    for module in WARM:
-        if requests.empty():
-            import_module(module)
+    import_module("forewarn.models")  # pandas and scikit-learn load while Prefect starts
     while True:
         root, name, *arguments = json.loads(requests.get())
         answer(json.dumps(_attempt(Path(root), name, arguments)))

@@ -3,10 +3,16 @@
 import os
 import re
 import shutil
+import signal
+import socket
+import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from ruamel.yaml import YAML
 
 BIN = Path(sys.executable).parent
@@ -53,8 +59,8 @@ def refusal(*words):
     return message
 
 
-def stages_run(done):
-    return set(re.findall(r"^\[ ?\d+/\d+\] (\S+) +[\d.]+ s$", done.stdout, re.MULTILINE))
+def stages_run(output):
+    return set(re.findall(r"^\[ ?\d+/\d+\] (\S+) +[\d.]+ s$", output, re.MULTILINE))
 
 
 def set_params(study, changes):
@@ -99,3 +105,51 @@ def results(study):
         path.relative_to(study): path.read_bytes()
         for path in [*files, study / "dvc.lock", study / "metrics.json"]
     }
+
+
+@contextmanager
+def running(program, *words, log, cwd=None, **environment):
+    """A command in the background, with its output in the file `log`. It is ended on leaving."""
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [program, *map(str, words)],
+            cwd=cwd,
+            env=ENVIRONMENT | environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            # A shell that starts the tests in the background has Ctrl-C ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            for member in [*psutil.Process(process.pid).children(recursive=True), process]:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.wait()
+
+
+def eventually(condition, seconds=600):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return value
+
+
+def printed(log, pattern):
+    """Waits for a background command to print something."""
+    return eventually(lambda: re.search(pattern, log.read_text()))
+
+
+def prefect_rows(study, query):
+    with closing(sqlite3.connect(study / ".forewarn/prefect/prefect.db", timeout=30)) as database:
+        return database.execute(query).fetchall()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

@@ -20,7 +20,7 @@ def build_parser() -> ArgumentParser:
         return sub
 
     command("demo", "make and run a study of a simulated course", nargs="?", default="demo-study")
-    _init(command("init", "make a study from a table of past students"))
+    _init(command("init", "make a study from a table of past students, or an LMS's exports"))
 
     run = command("run", "bring a study up to date, and tag the result as a version")
     run.add_argument(
@@ -55,10 +55,13 @@ def build_parser() -> ArgumentParser:
 def _init(init: ArgumentParser) -> None:
     several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
     init.add_argument(
-        "--data", type=Path, required=True, help="CSV, TSV, XLSX, ODS, Parquet, SPSS or Stata"
+        "--data",
+        type=Path,
+        required=True,
+        help="CSV, TSV, XLSX, ODS, Parquet, SPSS or Stata; with --lms, a folder",
     )
     who = init.add_argument_group("who is at risk")
-    who.add_argument("--target", required=True, metavar="COLUMN", help="the outcome")
+    who.add_argument("--target", metavar="COLUMN", help="the outcome")
     who.add_argument("--at-risk", metavar="VALUE", help="outcomes that mean at risk", **several)
     who.add_argument(
         "--cuts", help="for a score: such as 60,80, or mean or quartile; the lowest band is at risk"
@@ -79,7 +82,30 @@ def _init(init: ArgumentParser) -> None:
     terms.add_argument(
         "--open-term", dest="open_terms", metavar="TERM", help="a term still running", **several
     )
+    _exports(init, several)
     _reading(init)
+
+
+def _exports(init: ArgumentParser, several: dict[str, Any]) -> None:
+    lms = init.add_argument_group("a learning platform's exports (it asks for what it needs)")
+    systems = ["oulad", "moodle", "canvas", "blackboard", "brightspace", "xapi", "mapped"]
+    lms.add_argument("--lms", dest="system", type=str.lower, choices=systems)
+    lms.add_argument("--day", type=_between(0, 1000), metavar="N", help="of the course, to warn on")
+    lms.add_argument(
+        "--pass-mark", type=float, metavar="N", help="a final grade below it is at risk"
+    )
+    lms.add_argument("--start", metavar="[TERM=]DATE", help="the first day of teaching", **several)
+    lms.add_argument("--end", metavar="[TERM=]DATE", help="the term's last day", **several)
+    lms.add_argument("--year", type=_between(1990, 2200), help="of a --start given without one")
+    lms.add_argument("--date-order", choices=["day-first", "month-first"])
+    lms.add_argument(
+        "--known", metavar="ITEM[=DAY]", help="an undated item marked by then", **several
+    )
+    lms.add_argument("--out-of", metavar="ITEM=N", help="an item's full marks", **several)
+    lms.add_argument("--ignore", metavar="ID", help="a staff or test account", **several)
+    lms.add_argument(
+        "--mapping", type=Path, metavar="FILE", help="for mapped: each table's columns"
+    )
 
 
 def _operations(command: Callable[[str, str], ArgumentParser]) -> None:

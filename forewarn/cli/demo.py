@@ -8,6 +8,6 @@ from forewarn.study.create import SAMPLE, create_study
 
 def main(study: Path) -> None:
     if not (study / paths.RAW / SAMPLE.name).exists():
-        create_study(study, SAMPLE, (TEMPLATE / paths.PARAMS).read_bytes())
+        create_study(study, {Path(SAMPLE.name): SAMPLE}, (TEMPLATE / paths.PARAMS).read_bytes())
         print(f"Made {study}, a study of a simulated course. No real student is in it.")
     run.main(study, [])

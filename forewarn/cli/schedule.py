@@ -29,7 +29,7 @@ def main(
         ) from None
     print("Starting Prefect.", flush=True)
     with prefect_server(workspace.root, "schedule", port) as ours:
-        from prefect.client.schemas.objects import ConcurrencyLimitConfig
+        from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
         from prefect.schedules import Cron
         from prefect.types.entrypoint import EntrypointType
 
@@ -50,7 +50,9 @@ def main(
             name=f"{re.sub(r'[^A-Za-z0-9_-]+', '-', workspace.root.name)}-{place}",
             schedule=Cron(cron, timezone=zone),
             parameters={"path": str(workspace.root), "notify": notify, "dask": dask},
-            global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy="CANCEL_NEW"),
+            global_limit=ConcurrencyLimitConfig(
+                limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
+            ),
             entrypoint_type=EntrypointType.MODULE_PATH,
             print_starting_message=False,
         )

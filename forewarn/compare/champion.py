@@ -106,6 +106,6 @@ def _standing(
         members=members,
         pool=pool_of(np.arange(len(bands))),
         log_loss=np.mean([log_losses(bands, repeat) for repeat in calibrated]),
-        auc=np.mean([at_risk_auc(bands, repeat[:, 0]) for repeat in calibrated]),
+        auc=float(np.mean([at_risk_auc(bands, repeat[:, 0]) for repeat in calibrated])),
         accuracy=np.mean(calibrated.argmax(axis=-1) == bands),
     )

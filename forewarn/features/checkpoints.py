@@ -10,6 +10,7 @@ from forewarn.features.build import features_at
 from forewarn.features.plan import FeaturePlan
 from forewarn.lms.model import CLASS, KEY, Records
 from forewarn.settings.data import Columns
+from forewarn.settings.lms import Lms
 from forewarn.tables.cohort import key_columns
 from forewarn.tables.schema import Schema
 
@@ -28,6 +29,13 @@ def checkpoints_reached(current: Records, today: date | None, main: int) -> pl.D
     checkpoint = pl.max_horizontal(weeks, pl.when(pl.col("day") >= main).then(main))
     classes = current.courses.with_columns(day=day).select(*CLASS, "day", checkpoint=checkpoint)
     return classes.sort(CLASS).collect()
+
+
+def days_to_plot(main: int, lms: Lms) -> list[int]:
+    """The whole weeks nearest to half, twice and three times `main`, while courses still run."""
+    shortest = min((period.days for _, period in lms.starts() if period.days), default=15 * WEEK)
+    weeks = {round(main * factor / WEEK) * WEEK for factor in (0.5, 2, 3)}
+    return sorted(day for day in weeks - {main} if WEEK <= day <= shortest - WEEK)
 
 
 def of_students(records: Records, students: pd.DataFrame, columns: Columns) -> Records:

@@ -1,7 +1,7 @@
 """The contract that every model keeps."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from forewarn.models.description import Description
 
-Students = pd.DataFrame | ArrayLike
+Students: TypeAlias = pd.DataFrame | ArrayLike
 
 
 class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):

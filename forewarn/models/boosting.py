@@ -41,7 +41,7 @@ class BoostingClassifier(StudentClassifier):
         self.encoder_ = Encoder(students)
         features = self.encoder_.indicators(students)
         self.depth_ = self.depth or int(np.clip(round(1.5 * np.log10(len(bands)) - 1.3), 2, 6))
-        options = {
+        options: dict[str, float | str] = {
             "max_depth": self.depth_,
             "eta": self.learning_rate,
             "subsample": 0.7,

@@ -41,7 +41,7 @@ class FusionClassifier(StudentClassifier):
         encoder = Encoder(students)
         profiles = encoder.profiles(students, unit=True)
         share = self.keep if self.keep <= 1 else self.keep / len(bands)
-        kept = []
+        kept: list[int] = []
         for band in range(len(self.classes_)):
             rows = np.flatnonzero(bands == band)
             typical = profiles[rows].mean(axis=0)

@@ -91,7 +91,7 @@ def plan_retention(study: Workspace, days: int) -> Erasure:
 
 
 def erase(study: Workspace, erasure: Erasure) -> list[str]:
-    """Carries out an erasure here and on DVC's remotes. Returns the remotes that it cannot reach."""
+    """Carries out an erasure here and on DVC's remotes. Returns the remotes out of reach."""
     store = Cache(study.root)
     for version in erasure.versions:
         version.history.withdraw(version.commit)

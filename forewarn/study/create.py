@@ -57,14 +57,16 @@ def refuse_taken(root: Path) -> None:
             raise InputError(f"{root} already holds '{name}'. Name a new folder for the study.")
 
 
-def create_study(root: Path, file: Path, params: bytes) -> None:
-    """A git and DVC repository at `root`, with a copy of `file` in data/raw."""
+def create_study(root: Path, raw: Mapping[Path, Path], params: bytes) -> None:
+    """A git and DVC repository at `root`, with `raw` (names and their sources) in data/raw."""
     from dvc.repo import Repo
 
     refuse_taken(root)
     (root / paths.RAW).mkdir(parents=True)
     try:
-        shutil.copyfile(file, root / paths.RAW / file.name)
+        for name, source in raw.items():
+            (root / paths.RAW / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, root / paths.RAW / name)
         shutil.copyfile(TEMPLATE / paths.PIPELINE, root / paths.PIPELINE)
         (root / paths.PARAMS).write_bytes(params)
         (root / ".gitignore").write_text(GITIGNORE)
@@ -84,13 +86,18 @@ def create_study(root: Path, file: Path, params: bytes) -> None:
         raise
 
 
-def params_for(file: Path, table: TableSettings, reasons: Mapping[str, str]) -> bytes:
+def params_for(
+    source: Path,
+    table: TableSettings,
+    reasons: Mapping[str, str],
+    sections: Mapping[str, Mapping[str, Any]] | None = None,
+) -> bytes:
     """The commented template, describing the user's table in place of the sample."""
     params = round_trip_yaml().load(TEMPLATE / paths.PARAMS)
-    params["title"] = _typed(file.stem)
+    params["title"] = _typed(source.resolve().stem)
     described = table.model_dump(exclude={"columns"})
-    described["data"]["file"] = (paths.RAW / file.name).as_posix()
-    for section, values in described.items():
+    described["data"]["file"] = (paths.RAW / ("" if source.is_dir() else source.name)).as_posix()
+    for section, values in {**described, **(sections or {})}.items():
         for key, value in values.items():
             params[section][key] = _typed(value)
     for key in ("names", "phrases", "values"):

@@ -2,9 +2,7 @@
 
 import json
 import shutil
-import sqlite3
 import sys
-from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -18,6 +16,7 @@ from studies import (
     forewarn,
     hashes,
     make_study,
+    prefect_rows,
     refusal,
     results,
     set_params,
@@ -58,8 +57,7 @@ def test_the_demo_compares_every_model_and_makes_a_version(demo):
 
 
 def test_prefect_holds_each_stage_as_a_named_task_with_its_edges(demo):
-    with closing(sqlite3.connect(demo / ".forewarn/prefect/prefect.db")) as database:
-        rows = database.execute("select id, name, state_type, task_inputs from task_run").fetchall()
+    rows = prefect_rows(demo, "select id, name, state_type, task_inputs from task_run")
     names = {identifier: name for identifier, name, _, _ in rows}
     assert set(names.values()) == set(lock(demo)["stages"])
     assert {state for _, _, state, _ in rows} == {"COMPLETED"}
@@ -76,7 +74,7 @@ def test_a_second_run_runs_no_stage_and_starts_no_server(study):
 
 def test_one_models_setting_reruns_only_what_depends_on_it(study):
     set_params(study, {"models.dt.max_depth": 2})
-    ran = stages_run(forewarn("run", study))
+    ran = stages_run(forewarn("run", study).stdout)
     assert {"train@dt", "champion", "compare", "report"} <= ran
     assert ran.isdisjoint({"ingest", "validate", "discretise", "split", "screen", "train@knn"})
     assert command("git", "tag", cwd=study).stdout.split() == ["v1", "v2"]
@@ -87,7 +85,7 @@ def test_new_data_for_current_students_reruns_no_training(study, course):
     before = (study / "lists/watchlist.csv").read_bytes()
     course.loc[course["final_score"].isna(), "homework"] //= 2
     course[::-1].to_csv(study / "data/raw/course.csv", index=False)
-    ran = stages_run(forewarn("run", study))
+    ran = stages_run(forewarn("run", study).stdout)
     assert "watchlist" in ran and ran.isdisjoint(TRAINING)
     assert (study / "lists/watchlist.csv").read_bytes() != before
 
