@@ -16,12 +16,18 @@ def catalogue(day: int, kinds: dict[str, str], items: dict[str, str]) -> list[Fe
     return [*engagement_features(day, kinds), *coursework_features(items), joined]
 
 
-def measure(snapshot: Snapshot, kinds: dict[str, str], items: dict[str, str]) -> pl.DataFrame:
-    """The key and the whole catalogue, for each student on the roll and in its order."""
+def measure(
+    snapshots: list[Snapshot], kinds: dict[str, str], items: dict[str, str]
+) -> pl.DataFrame:
+    """The key and the whole catalogue for each student, sorted by key."""
+    return pl.concat(_measured(snapshot, kinds, items) for snapshot in snapshots).sort(KEY)
+
+
+def _measured(snapshot: Snapshot, kinds: dict[str, str], items: dict[str, str]) -> pl.DataFrame:
     students = snapshot.roll
     for totals in [*engagement_totals(snapshot, kinds), coursework_totals(snapshot, items)]:
         collected = totals.collect(engine="streaming")
-        students = students.join(collected, on="row", how="left", maintain_order="left")
+        students = students.join(collected, on="row", how="left")
     values = {
         feature.column: feature.value.cast(pl.Float64).round(DECIMALS)
         for feature in catalogue(snapshot.day, kinds, items)

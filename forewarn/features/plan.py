@@ -10,7 +10,7 @@ from pydantic import BaseModel, NonNegativeInt
 
 from forewarn.features.catalogue import catalogue, measure
 from forewarn.features.engagement import engagement_features
-from forewarn.features.snapshot import Snapshot, snapshot_on
+from forewarn.features.snapshot import Snapshot, snapshots_on
 from forewarn.lms.model import KEY, Records
 from forewarn.text import tidy
 
@@ -41,9 +41,9 @@ def plan_features(past: Records, day: int, mark_delay: int = 0) -> FeaturePlan:
     A column that is the same for everyone is left out, and so is a copy of an earlier one: after
     one assessment, the mean, lowest and latest marks would give one reason three times.
     """
-    snapshot = snapshot_on(past, day, mark_delay)
-    kinds, items = _labelled(_common_kinds(snapshot)), _labelled(_common_items(snapshot))
-    values = measure(snapshot, kinds, items).drop(KEY)
+    snapshots = snapshots_on(past, day, mark_delay)
+    kinds, items = _labelled(_common_kinds(snapshots)), _labelled(_common_items(snapshots))
+    values = measure(snapshots, kinds, items).drop(KEY)
     if not values["actions"].sum():
         # With no log, silence would only restate the day of joining.
         values = values.drop(feature.column for feature in engagement_features(day, kinds))
@@ -56,22 +56,25 @@ def plan_features(past: Records, day: int, mark_delay: int = 0) -> FeaturePlan:
     return FeaturePlan(day=day, mark_delay=mark_delay, kinds=kinds, items=items, names=names)
 
 
-def _common_kinds(snapshot: Snapshot) -> list[str]:
-    used = snapshot.events.select("row", "kind").drop_nulls().unique()
-    users = used.group_by("kind").agg(students=pl.len()).rename({"kind": "name"})
-    return _commonest(users, snapshot.roll.height, MOST_KINDS)
+def _common_kinds(snapshots: list[Snapshot]) -> list[str]:
+    used = [part.events.select("row", name="kind").drop_nulls().unique() for part in snapshots]
+    users = pl.concat(rows.collect(engine="streaming") for rows in used)
+    return _commonest(users.group_by("name").agg(students=pl.len()), snapshots, MOST_KINDS)
 
 
-def _common_items(snapshot: Snapshot) -> list[str]:
-    marked = snapshot.work.drop_nulls("mark").group_by("title")
-    titles = marked.agg(name=pl.col("item").min(), students=pl.len())
-    return [tidy(title) for title in _commonest(titles, snapshot.roll.height, MOST_ITEMS)]
+def _common_items(snapshots: list[Snapshot]) -> list[str]:
+    marked = [part.work.drop_nulls("mark").group_by("title", "item").len() for part in snapshots]
+    spellings = pl.concat(rows.collect(engine="streaming") for rows in marked)
+    titles = spellings.group_by("title").agg(
+        name=pl.col("item").min(), students=pl.col("len").sum()
+    )
+    return [tidy(title) for title in _commonest(titles, snapshots, MOST_ITEMS)]
 
 
-def _commonest(counts: pl.LazyFrame, students: int, most: int) -> list[str]:
+def _commonest(counts: pl.DataFrame, snapshots: list[Snapshot], most: int) -> list[str]:
+    students = sum(part.roll.height for part in snapshots)
     common = counts.filter(pl.col("students") >= SMALLEST_SHARE * students)
-    ranked = common.sort("students", "name", descending=[True, False]).head(most)
-    return sorted(ranked.collect(engine="streaming")["name"])
+    return sorted(common.sort("students", "name", descending=[True, False]).head(most)["name"])
 
 
 def _labelled(names: list[str]) -> dict[str, str]:

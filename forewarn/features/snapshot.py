@@ -6,12 +6,14 @@ import polars as pl
 
 from forewarn.lms.model import CLASS, KEY, Records
 
+STUDENTS_AT_ONCE = 40_000
+
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The active students and their records. Numbers, `row` and `class`, stand for the text keys.
+    """Some classes' active students and records. The numbers `row` and `class` stand for keys.
 
-    - `roll`: the key, `row`, `class`, `classmates` (how many) and `joined`, sorted by key.
+    - `roll`: the key, `row`, `class`, `classmates` (how many) and `joined`.
     - `events`: `row`, `class`, `day`, `kind`, `resource` and `count`.
     - `work`: a row for each student and item that is due or handed in, with `item`, `title`,
       `due` and `weight` (blank until due), `handed_in`, `day` (blank if undated) and `mark`.
@@ -36,20 +38,31 @@ def folded(title: pl.Expr) -> pl.Expr:
     )
 
 
-def snapshot_on(records: Records, day: int, mark_delay: int) -> Snapshot:
+def snapshots_on(records: Records, day: int, mark_delay: int) -> list[Snapshot]:
+    """Batches of whole classes. No feature reaches across classes, so a batch bounds the memory."""
     roll = (
         records.enrolments.filter(active_on(day))
         .select(*KEY, "joined")
-        .sort(KEY)
+        .sort(*CLASS, "student")
         .with_row_index("row")
         .with_columns(
             pl.col("row").min().over(CLASS).alias("class"), classmates=pl.len().over(CLASS) - 1
         )
         .collect(engine="streaming")
     )
+    batches = roll.group_by(pl.col("class") // STUDENTS_AT_ONCE, maintain_order=True)
+    rolls = [batch for _, batch in batches] or [roll]
+    return [_snapshot(records, batch, day, mark_delay) for batch in rolls]
+
+
+def _snapshot(records: Records, roll: pl.DataFrame, day: int, mark_delay: int) -> Snapshot:
     rows = roll.lazy().select(*KEY, "row", "class")
+    # The join would do this too, but a filter lets a Parquet scan skip other courses' rows.
+    in_batch = pl.col("course").is_between(
+        pl.lit(roll["course"].min(), pl.String), pl.lit(roll["course"].max(), pl.String)
+    )
     events = (
-        records.events.filter(pl.col("day") <= day, pl.col("count") > 0)
+        records.events.filter(in_batch, pl.col("day") <= day, pl.col("count") > 0)
         .join(rows, on=KEY)
         .select("row", "class", "day", "kind", "resource", pl.col("count").cast(pl.Int64))
     )

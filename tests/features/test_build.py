@@ -115,7 +115,7 @@ def test_a_student_alone_in_a_class_is_compared_with_nobody(maths):
 
 
 @pytest.mark.parametrize("column", ["course", "term"])
-def test_another_class_changes_nothing(maths, column):
+def test_neither_another_class_nor_batching_changes_anything(maths, column, monkeypatch):
     def with_copy(rows, changed):
         return pl.concat([rows, rows.with_columns(pl.lit("other").alias(column), changed)])
 
@@ -127,8 +127,10 @@ def test_another_class_changes_nothing(maths, column):
         submissions=with_copy(maths.submissions, pl.col("mark") / 2),
     )
     alone = everything(maths)
-    beside = everything(both).loc[lambda table: table[column] != "other", alone.columns]
-    pd.testing.assert_frame_equal(beside, alone)
+    together = everything(both)
+    pd.testing.assert_frame_equal(together.loc[together[column] != "other", alone.columns], alone)
+    monkeypatch.setattr("forewarn.features.snapshot.STUDENTS_AT_ONCE", 1)
+    pd.testing.assert_frame_equal(everything(both), together)
 
 
 def test_the_order_of_rows_changes_no_byte(records_of):
