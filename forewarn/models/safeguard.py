@@ -1,6 +1,6 @@
 """Safeguards: a second opinion from similar past students (Chou 2023)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -39,6 +39,8 @@ class Opinion:
     above_average: np.ndarray
     similar: np.ndarray
     """The bands of the five most similar past students, the most similar first."""
+    cases: np.ndarray = field(default_factory=lambda: np.empty((0, EVIDENCE), dtype=int))
+    """Those five, as rows of `SafeguardClassifier.past_students`."""
 
 
 class SafeguardClassifier(StudentClassifier):
@@ -67,6 +69,11 @@ class SafeguardClassifier(StudentClassifier):
         self.guards_: dict[str, NeighbourVote] = {
             name: seeded(guard, None).fit(students, bands) for name, guard in guards.items()
         }
+        self.cells_ = {name: cells.to_numpy(copy=True) for name, cells in students.items()}
+
+    def past_students(self) -> pd.DataFrame:
+        """The predictors of the students learnt from. Empty for a model stored without them."""
+        return pd.DataFrame(getattr(self, "cells_", {}))
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         return np.mean([guard.predict_proba(students) for guard in self.guards_.values()], axis=0)
@@ -93,6 +100,7 @@ class SafeguardClassifier(StudentClassifier):
                 at_risk=chances.argmax(axis=1) == 0,
                 above_average=chances[:, 0] > guard.shares_[0],
                 similar=guard.bands_[cases[:, :EVIDENCE]],
+                cases=cases[:, :EVIDENCE],
             )
         return opinions
 
