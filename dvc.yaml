@@ -226,3 +226,19 @@ stages:
     params:
       [title, seed, data, split, checkpoints, candidates, synthesis, list, wording, code.yaml: [report]]
     outs: [reports/report.html, reports/model_card.md]
+
+  export:
+    desc: Write the list and the figures as tidy tables, for Power BI or Tableau.
+    cmd: forewarn stage export
+    deps:
+      - data/prepared/cohort.json
+      - data/prepared/checks.json
+      - data/prepared/bands.json
+      - data/prepared/split.json
+      - data/prepared/main
+      - data/prepared/scored
+      - models/main
+      - models/final
+      - reports/figures
+    params: [candidates, synthesis.generators, wording, code.yaml: [tables, report]]
+    outs: [lists/tables]

@@ -32,7 +32,7 @@ FAMILIES = {
         "tasks/horizon.py",
         "xlsxwriter",
     ),
-    "report": ("report/*.py report/templates/* tasks/report.py", "jinja2 plotly"),
+    "report": ("report/*.py report/templates/* tasks/report.py tasks/export.py", "jinja2 plotly"),
 }
 _SHARED_LIBRARIES = "numpy pandas pyarrow scikit-learn scipy"
 
