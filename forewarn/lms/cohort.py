@@ -76,7 +76,7 @@ def divide(
 def _described(records: Records, settings: TableSettings) -> list[str]:
     """The further columns of an enrolment that the study keeps."""
     columns = settings.columns
-    if not all(map(columns.one, ("id", "course", "term"))):
+    if len(columns.having("id", "course", "term")) < 3:
         raise InputError("params.yaml: columns must give the roles id, course and term.")
     about = columns.having("number", "category", "protected")
     present = records.enrolments.collect_schema()

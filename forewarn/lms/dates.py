@@ -25,6 +25,7 @@ MONTHS = [
     )
 ]
 CLOCK = r"(?i)(?:T|,? +)(\d{1,2})[:h](\d\d)(?::\d\d(?:[.,]\d+)?)? ?([ap])?.*$"
+EXCEL_DAY = r"[3-6]\d{4}(?:[.,]\d+)?"
 EXCEL_EPOCH = date(1899, 12, 30)
 
 
@@ -68,7 +69,8 @@ def needs_order(texts: Iterable[str]) -> bool:
 
 
 def lacks_year(text: str) -> bool:
-    return len(re.findall(r"\d+", text)) + bool(_named_month(text)) == 2
+    parts = len(re.findall(r"\d+", text)) + bool(_named_month(text))
+    return parts == 2 and not re.fullmatch(EXCEL_DAY, text)
 
 
 def read_dates(
@@ -104,7 +106,7 @@ def read_dates(
 
 
 def read_date(text: str, order: DateOrder, start: date | None) -> date | None:
-    if re.fullmatch(r"[3-6]\d{4}(?:[.,]\d+)?", text):
+    if re.fullmatch(EXCEL_DAY, text):
         return EXCEL_EPOCH + timedelta(days=int(text[:5]))
     if compact := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", text):
         text = "-".join(compact.groups())

@@ -12,7 +12,7 @@ import pandas as pd
 from forewarn.errors import InputError
 from forewarn.lms.cells import as_plain_text, numbers_among, spell
 from forewarn.lms.vendors import Column, Layout, find_layout
-from forewarn.tables.cells import as_text
+from forewarn.tables.cells import PLAIN, as_text
 from forewarn.tables.cohort import refuse_rounded_ids
 from forewarn.tables.numbers import as_numbers, sort_cells
 from forewarn.tables.table import Table, name_rows
@@ -28,6 +28,11 @@ OUTCOMES = [
     *("Weighted Total", "Overall", "Final grade", "Final mark", "Total", "Current Score"),
 ]
 """The titles under which platforms put a course's result, the most final first."""
+
+
+def as_alias(text: str) -> str:
+    """The form under which a name or an id in a log equals one in a gradebook."""
+    return fold(text.translate(PLAIN))
 
 
 def is_named(title: str, pattern: str) -> bool:
@@ -127,7 +132,7 @@ def read_gradebook(table: Table) -> Gradebook:
             aliases["name"] = first.fillna("") + " " + last.fillna("")
             aliases["turned"] = last + " " + first
             aliases["listed"] = last + ", " + first
-    aliases = aliases.map(fold, na_action="ignore")
+    aliases = aliases.map(as_alias, na_action="ignore")
 
     is_test = students.str.endswith(PREVIEW_USER) | aliases.isin(TEST_NAMES).any(axis=1)
     students, aliases = students[~is_test], aliases[~is_test]

@@ -30,6 +30,8 @@ class Log:
     rows: pl.DataFrame
     moodle_ids: bool = False
     """Whether accounts are Moodle's own numbers, which may equal another student's id."""
+    voided: frozenset[str] = frozenset()
+    """The `what` of actions that this log takes back, in whichever export they are."""
 
     @cached_property
     def days(self) -> dict[str, int]:
@@ -56,13 +58,15 @@ def merge_logs(
         dates = read_dates(log.days, log.place, order, start)
         days = {text: (found - start).days for text, found in dates.items()}
         rows = log.rows.with_columns(
-            day=day_text("time").replace_strict(days, return_dtype=pl.Int32),
+            day=day_text("time").replace_strict(days, default=None).cast(pl.Int32),
             minute=minute("time"),
             who=pl.coalesce("account", "name"),
             moodle_id=log.moodle_ids,
         )
         parts.append(rows.with_columns(repeat=pl.int_range(pl.len()).over(same)))
-    rows = pl.concat(parts)
+    rows = pl.concat(parts).remove(
+        pl.col("what").is_in([one for log in logs for one in log.voided])
+    )
     merged = rows.unique([*same, "repeat"], keep="last", maintain_order=True)
     summary.overlap_rows += len(rows) - len(merged)
     return merged.select("account", "name", "moodle_id", "staff", "day", "kind", "resource")

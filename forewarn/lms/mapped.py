@@ -105,7 +105,7 @@ def _typed(
         is_number = text.str.contains(DAY_NUMBER)
         texts = first_rows(rows, pl.when(~is_number).then(text))
         dates = read_dates(texts, f"{file}, column '{headers[field]}'", lms.date_order, only_start)
-        dated = text.replace_strict(dates, default=None, return_dtype=pl.Date) - pl.col(START)
+        dated = text.replace_strict(dates, default=None).cast(pl.Date) - pl.col(START)
         days[field] = pl.coalesce(
             pl.when(is_number).then(text.cast(pl.Int32, strict=False)), dated.dt.total_days()
         )

@@ -41,6 +41,8 @@ def naming_faults(folder: Path, lms: Lms) -> Iterator[None]:
     try:
         yield
     except pl.exceptions.PolarsError:
+        if lms.system not in ("oulad", "mapped"):
+            raise
         fault = find_fault(folder) if lms.system == "oulad" else None
         raise InputError(
             fault

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.lms.gradebook import TEST_NAMES, Gradebook
+from forewarn.lms.gradebook import TEST_NAMES, Gradebook, as_alias
 from forewarn.lms.summary import ReadSummary
-from forewarn.text import fold
 
 PERSON = ["account", "name", "moodle_id"]
 
@@ -25,7 +24,7 @@ class _Person:
 
     @property
     def key(self) -> str:
-        return self.account or fold(self.name or "")
+        return self.account or as_alias(self.name or "")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def join_log(
     summary: ReadSummary,
 ) -> Roll:
     """Give each row of the log its student's id, and drop and count the rows that have none."""
-    aliases, ignored = aliases_of(gradebooks), set(map(fold, ignore))
+    aliases, ignored = aliases_of(gradebooks), set(map(as_alias, ignore))
     unwanted = {student for alias in ignored for student in aliases.get(alias, ())}
     summary.ignored_rows += len(unwanted)
     seen = log.group_by(PERSON, maintain_order=True).agg(pl.col("staff").any(), rows=pl.len())
@@ -64,7 +63,7 @@ def join_log(
     namesakes: set[str] = set()
     accounts, strangers, tests = defaultdict(set), set(), set()
     for person in people:
-        account, name, rows = person.account, fold(person.name or ""), person.rows
+        account, name, rows = person.account, as_alias(person.name or ""), person.rows
         by_account = _by_account(person, aliases) if gradebooks else set(filter(None, [account]))
         found = by_account or aliases.get(name, set())
         # Someone with a student's name who does what only staff can do is not that student.
@@ -72,7 +71,7 @@ def join_log(
         owners.append(None)
         if not account and not name:
             summary.system_rows += rows
-        elif {fold(account or ""), name} & ignored or found & unwanted:
+        elif {as_alias(account or ""), name} & ignored or found & unwanted:
             summary.ignored_rows += rows
         elif name in TEST_NAMES:
             tests.add(person.key)
@@ -105,7 +104,7 @@ def join_log(
 
 
 def _by_account(person: _Person, aliases: dict[str, set[str]]) -> set[str]:
-    account = fold(person.account or "")
+    account = as_alias(person.account or "")
     by_id = set() if person.moodle_id else aliases.get(account, set())
     return aliases.get(f"moodle:{account}", by_id)
 

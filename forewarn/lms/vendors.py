@@ -7,7 +7,7 @@ import pandas as pd
 
 from forewarn.errors import InputError
 from forewarn.lms.cells import numbers_among
-from forewarn.tables.cells import as_text
+from forewarn.tables.cells import PLAIN, as_text
 from forewarn.tables.numbers import sort_cells
 from forewarn.tables.roles import find_id
 from forewarn.tables.sensitive import sensitive_role, words_of
@@ -123,7 +123,7 @@ def _moodle(table: Table) -> Layout | None:
     shown = {
         header: item.groups()
         for header in headers
-        if (item := re.fullmatch(r"(.+?) ?\(([^\d()]+)\)", header))
+        if (item := re.fullmatch(r"(.+?) ?\(([^\d()]+)\)", header.translate(PLAIN)))
     }
     downloaded = next(
         (h for h in headers if h not in shown and MOODLE_DOWNLOADED.search(words_of(h))), None

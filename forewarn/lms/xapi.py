@@ -40,11 +40,10 @@ def read_xapi(path: Path, file: str) -> Log:
                 "not known. Export the statements from the record store, which adds them."
             )
         rows.append((number, *(cell if cell is None else str(cell) for cell in row), False))
-    if not rows:
+    if not rows and not voided:
         raise InputError(f"{file} has no statements. Export them again, or remove the file.")
     log = pl.DataFrame(rows, schema=LOG_SCHEMA, orient="row")
-    log = log.filter(~pl.col("what").is_in(list(voided)))
-    return Log(file, log.with_columns(resource=disguise(log["resource"])))
+    return Log(file, log.with_columns(resource=disguise(log["resource"])), voided=frozenset(voided))
 
 
 def _statements(path: Path, file: str) -> Iterator[Statement]:

@@ -1,0 +1,151 @@
+import gzip
+import json
+
+import pytest
+
+from forewarn.errors import InputError
+
+HEADER = (
+    "Time,User full name,Affected user,Event context,Component,Event name,Description,Origin,"
+    "IP address\n"
+)
+BOOK = (
+    "First name,Last name,ID number,Email address,Quiz: One (Real)\n"
+    "Ann,Example,A1,a@example.edu,5\nBob,Sample,B2,b@example.edu,6\nCy,Absent,C3,c@example.edu,-\n"
+)
+
+
+def row(name, account, day=15, action="viewed the course", origin="web", course=""):
+    return (
+        f'{course}"{day}/09/25, 10:00",{name},-,User: {name},System,Viewed,'
+        f"The user with id '{account}' {action}.,{origin},192.0.2.9\n"
+    )
+
+
+ANN, BOB = row("Ann Example", 11), row("Bob Sample", 12)
+
+
+def test_only_students_rows_are_kept_and_the_rest_are_counted(read, rows):
+    log = [
+        *(ANN, row("Tess Teacher", 2), row("Tess Teacher", 2, action="viewed the grading table")),
+        *(row("-", 0), row("Ann Example", 11, origin="cli"), row("Vic Visitor", 40)),
+        row("Tom Tutor", 3),
+    ]
+    records, summary = read({"a.csv": HEADER + "".join(log), "b.csv": BOOK}, ignore=["tom tutor"])
+    assert rows(records.events, "student", "day", "kind") == [("A1", 14, "course")]
+    assert rows(records.enrolments, "student") == [("A1",), ("B2",), ("C3",)]
+    assert (summary.staff_rows, summary.system_rows, summary.ignored_rows) == (2, 2, 1)
+    assert (summary.not_on_roll, summary.not_in_log) == (1, 2)
+    kept = str([table.collect().rows() for table in records.tables().values()]) + str(summary)
+    assert not any(private in kept for private in ("Ann", "xample", "192.0", "viewed"))
+
+
+def test_overlaps_count_once_and_true_repeats_stay(read, rows):
+    later = row("Ann Example", 11, day=22)
+    files = {"week 1.csv": HEADER + ANN * 2, "week 2.csv": HEADER + later + ANN * 2, "b.csv": BOOK}
+    records, summary = read(files)
+    assert rows(records.events, "day") == [(14,), (14,), (21,)]
+    assert summary.overlap_rows == 2
+
+
+def test_a_sibling_export_settles_the_order_of_a_date(read, rows):
+    early = HEADER + row("Ann Example", 11, day=2)
+    with pytest.raises(InputError, match="--date-order"):
+        read({"week 1.csv": early, "b.csv": BOOK})
+    assert rows(read({"week 3.csv": HEADER + ANN})[0].events, "day") == [(1,), (14,)]
+
+
+def test_namesakes_are_reported_and_a_moodle_id_parts_them(read, rows):
+    log = HEADER + ANN + row("Ann Example", 13, day=16) + BOB
+    book = "Student ID,Name,Moodle id\nA1,Ann Example,{}\nA2,Ann Example,{}\nB2,Bob Sample,\n"
+    records, summary = read({"log.csv": log, "book.csv": book.format("", "")})
+    assert (rows(records.enrolments, "student"), summary.namesakes) == ([("B2",)], 2)
+    records, summary = read({"book.csv": book.format(11, 13)})
+    assert rows(records.events, "student", "day") == [("A1", 14), ("A2", 15), ("B2", 14)]
+    assert summary.namesakes == 0
+
+
+def test_a_teacher_with_a_students_name_is_not_merged(read, rows):
+    teacher = row("Ann Example", 2, day=20, action="has graded the submission")
+    records, summary = read({"log.csv": HEADER + teacher + ANN, "b.csv": BOOK})
+    assert (rows(records.events, "student", "day"), summary.staff_rows) == ([("A1", 14)], 1)
+
+
+def test_moodles_numbers_are_not_taken_for_the_gradebooks_ids(read):
+    with pytest.raises(InputError, match="Moodle id"):
+        read({"log.csv": HEADER + row("-", 11), "b.csv": "Student ID,Quiz\n11,5\n12,6\n"})
+
+
+def test_a_log_in_spanish(read, rows):
+    header = (
+        "Hora,Nombre completo del usuario,Usuario afectado,Contexto del evento,Componente,"
+        "Nombre evento,Descripción,Origen,Dirección IP\n"
+    )
+    assert rows(read({"a.csv": header + BOB, "b.csv": BOOK})[0].events, "student") == [("B2",)]
+
+
+def test_a_site_wide_log_is_shared_out_between_course_folders(read, rows):
+    log = [row("Ann Example", 11, course=f"{name},") for name in ("Art", "Law", "Law", "Music")]
+    files = {"autumn/Art/b.csv": BOOK, "autumn/Law/b.csv": BOOK}
+    records, summary = read(files | {"autumn/site.csv": "Course," + HEADER + "".join(log)})
+    assert rows(records.events, "course") == [("Art",), ("Law",), ("Law",)]
+    assert summary.other_course_rows == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"notes.csv": "room,seats\nHall,40\n"}, "notes.csv is neither a log nor a gradebook"),
+        ({"spring/b.csv": BOOK}, "'spring' has no start date"),
+        ({"autumn/log.csv": ""}, "autumn/log.csv is empty"),
+        ({"a.csv": HEADER.replace("Time", "When") + "x," * 8 + "x"}, "lacks 'Time'"),
+        ({"a.csv": HEADER + row("Vic Visitor", 4), "b.csv": BOOK}, "nobody in the log"),
+        ({"a.json": '{"actor": {}}\n{"verb"'}, "statement 1"),
+        ({"a.json": "[\n{,}]"}, "line 2"),
+        ({"README.txt": "Exports go here."}, "holds no exports"),
+    ],
+)
+def test_refusals(read, files, message):
+    with pytest.raises(InputError, match=message):
+        read(files)
+
+
+def statement(number, verb="viewed", target="https://example.edu/page"):
+    return {
+        "id": f"id-{number}",
+        "actor": {"mbox": "mailto:A@example.edu"},
+        "verb": {"id": f"http://adlnet.gov/expapi/verbs/{verb}"},
+        "object": {"id": target},
+        "timestamp": f"2025-09-0{number}T23:30:00-05:00",
+    }
+
+
+def test_xapi_in_each_wrapping_with_repeated_and_voided_statements(read, rows, tmp_path):
+    lines = "\n".join(json.dumps(statement(number)) for number in (1, 2))
+    (tmp_path / "lines.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+    answer = {"statements": [statement(4), statement(5), statement(6, "voided", "id-5")]}
+    files = {
+        "array.json": json.dumps([statement(2), statement(3)]),
+        "answer.json": json.dumps(answer, indent=2),
+    }
+    records, summary = read(files | {"book.csv": BOOK})
+    assert rows(records.events, "student", "day") == [("A1", day) for day in range(4)]
+    assert summary.overlap_rows == 1
+
+
+def test_a_statement_is_voided_by_a_later_export(read, rows):
+    files = {
+        "week 1.json": json.dumps([statement(1), statement(2)]),
+        "week 2.json": json.dumps([statement(3, "voided", "id-2")]),
+    }
+    assert rows(read(files)[0].events, "day") == [(0,)]
+
+
+def test_typographic_forms_of_names_and_headers(read, rows):
+    book = (
+        "First name,Last name,ID number,Quiz\N{FULLWIDTH LEFT PARENTHESIS}Real)\n"
+        "Ann,O\N{RIGHT SINGLE QUOTATION MARK}Example,A1,5\n"
+    )
+    records, _ = read({"log.csv": HEADER + row("ANN O'Example", 11), "book.csv": book})
+    assert rows(records.events, "student") == [("A1",)]
+    assert rows(records.submissions, "item") == [("Quiz",)]
