@@ -63,7 +63,7 @@ def test_a_year_of_weekly_exports(tmp_path):
     write_term(raw / "2025", STARTS["2025"], since=50)
     write_term(raw / "2026", STARTS["2026"], through=28)
     ran, spring = run_on(study, "2026", 28)
-    assert TRAINING <= ran and set(spring["term"]) == {2026}
+    assert ran >= TRAINING and set(spring["term"]) == {2026}
     assert json.loads((study / "metrics.json").read_text())["students"] == {
         "train": 200,
         "test": 120,
