@@ -42,7 +42,13 @@ stages:
       - data/prepared/banded.parquet
       - data/prepared/bands.json
       - data/prepared/split.parquet
-    params: [columns, checks.allow, checkpoints.main, checkpoints.mark_delay, code.yaml: [tables]]
+    params:
+      - columns
+      - checks.allow
+      - checkpoints.main
+      - checkpoints.mark_delay
+      - checkpoints.raw_marks
+      - code.yaml: [tables]
     outs:
       - data/prepared/main/plan.json
       - data/prepared/main/schema.json
@@ -127,6 +133,7 @@ stages:
         - columns
         - checks.allow
         - checkpoints.mark_delay
+        - checkpoints.raw_marks
         - models.knn
         - models.gra
         - code.yaml: [tables, models, watchlist]
@@ -147,7 +154,13 @@ stages:
       cmd: forewarn stage horizon ${item}
       deps: *recipe_and_records
       params:
-        [seed, columns, checks.allow, checkpoints.mark_delay, list, code.yaml: [tables, models, watchlist]]
+        - seed
+        - columns
+        - checks.allow
+        - checkpoints.mark_delay
+        - checkpoints.raw_marks
+        - list
+        - code.yaml: [tables, models, watchlist]
       outs: ["reports/figures/horizon/${item}.json"]
 
   explain:
@@ -238,7 +251,6 @@ stages:
       - data/prepared/main
       - data/prepared/scored
       - models/main
-      - models/final
       - reports/figures
     params: [candidates, synthesis.generators, wording, code.yaml: [tables, report]]
     outs: [lists/tables]

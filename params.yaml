@@ -70,6 +70,7 @@ checkpoints:
   main: null  # the day on which all models are compared
   plotted: []  # more days at which the report shows how well it can warn
   mark_delay: 0  # days from submitting work to its mark being known
+  raw_marks: false  # true adds marks in points; safe only if items are marked alike every year
 
 list:
   size: 20%  # how many students staff can reach: a share, or a count such as 40

@@ -10,6 +10,7 @@ from uuid import UUID
 
 from prefect import get_client, get_run_logger, runtime
 from prefect.artifacts import create_table_artifact
+from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.client.schemas.objects import TaskRun
 from prefect.exceptions import ObjectNotFound
@@ -46,7 +47,7 @@ def close_dead_run(study: Workspace) -> None:
         state = client.read_flow_run(dead).state
         if not (state and state.is_final()):
             client.set_flow_run_state(dead, crashed(), force=True)
-        for record in _unfinished(_task_runs(dead)):
+        for record in _unfinished(_task_runs(client, dead)):
             client.set_task_run_state(record.id, crashed(), force=True)
     (study.root / paths.RUNNING).unlink()
 
@@ -54,11 +55,12 @@ def close_dead_run(study: Workspace) -> None:
 def await_task_records(expected: int, patience: float = 20) -> None:
     """Waits for the server to store the tasks' final states, which a short-lived one would lose."""
     deadline = time.monotonic() + patience
-    while time.monotonic() < deadline:
-        records = _task_runs(UUID(runtime.flow_run.id))
-        if len(records) - len(_unfinished(records)) >= expected:
-            return
-        time.sleep(0.1)
+    with get_client(sync_client=True) as client:
+        while time.monotonic() < deadline:
+            records = _task_runs(client, UUID(runtime.flow_run.id))
+            if len(records) - len(_unfinished(records)) >= expected:
+                return
+            time.sleep(0.2)
 
 
 def publish(study: Workspace, panels: Sequence["Panel"]) -> None:
@@ -73,11 +75,8 @@ def publish(study: Workspace, panels: Sequence["Panel"]) -> None:
         create_table_artifact(rows, key=f"{prefix}-{panel.name}", description=words)
 
 
-def _task_runs(flow_run: UUID) -> list[TaskRun]:
-    with get_client(sync_client=True) as client:
-        return client.read_task_runs(
-            flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[flow_run]))
-        )
+def _task_runs(client: SyncPrefectClient, flow_run: UUID) -> list[TaskRun]:
+    return client.read_task_runs(flow_run_filter=FlowRunFilter(id=FlowRunFilterId(any_=[flow_run])))
 
 
 def _unfinished(records: list[TaskRun]) -> list[TaskRun]:

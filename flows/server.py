@@ -11,6 +11,7 @@ from typing import Literal
 
 from forewarn.errors import InputError
 from forewarn.flows.child import end_child, follow_parent, start_child
+from forewarn.flows.database import create_database
 from forewarn.study import paths
 
 Purpose = Literal["run", "ui", "schedule"]
@@ -98,6 +99,8 @@ def serve(purpose: str, port: int) -> None:
         PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(Path(os.environ["PREFECT_HOME"]) / "ui"),
     )
+
+    create_database(Path(os.environ["PREFECT_HOME"]))
 
     import uvicorn
     from prefect.server.api.server import create_app

@@ -24,9 +24,11 @@ class Run:
 
 
 def check_models(study: Workspace) -> None:
-    from forewarn.models.registry import check_options
+    """Checking imports scikit-learn, so settings that a run has accepted are not checked again."""
+    if not History(study.root).is_recorded(paths.PARAMS):
+        from forewarn.models.registry import check_options
 
-    check_options(study.settings.models)
+        check_options(study.settings.models)
 
 
 def finish_if_current(root: Path, stages: Sequence[str], as_of: date | None) -> Run | None:
@@ -36,10 +38,7 @@ def finish_if_current(root: Path, stages: Sequence[str], as_of: date | None) -> 
     """
     with claimed(root) as study:
         upgrade(study)
-        history = History(study.root)
-        # Checking imports scikit-learn, so settings that a run has accepted are not checked again.
-        if not history.is_recorded(paths.PARAMS):
-            check_models(study)
+        check_models(study)
         if reads_a_database(study):
             return None
         refresh_inputs(study, as_of)
@@ -47,4 +46,4 @@ def finish_if_current(root: Path, stages: Sequence[str], as_of: date | None) -> 
             if not pipeline.is_current(pipeline.plan(stages)) or study.has(paths.RUNNING):
                 return None
             pipeline.pin_raw_data()
-        return Run(history.record(list(stages)))
+        return Run(History(study.root).record(list(stages)))

@@ -20,6 +20,10 @@ class PassingError(StageError):
     """A fault that may pass, such as a killed worker or a lost connection. It is tried again."""
 
 
+class UnreachableError(InputError, PassingError):
+    """A source that does not answer: the user may have to mend it, or it may pass."""
+
+
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence that suggests the nearest known name, or nothing when none is near."""
     spellings = {name.casefold(): name for name in known}

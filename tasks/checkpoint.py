@@ -42,7 +42,8 @@ def tables_at(study: Workspace, day: int | None) -> Checkpoint:
 
         records = scan_records(study.root / paths.PAST.parent)
         learnt = of_students(records, past[past[SIDE] == "train"], settings.columns)
-        features = plan_features(learnt, day, settings.checkpoints.mark_delay)
+        marks = settings.checkpoints
+        features = plan_features(learnt, day, marks.mark_delay, marks.raw_marks)
         past = with_features(past, records, features, settings.columns)
         schema, plan = schema_for(features, settings.columns), features.model_dump_json()
         allowed = [name for name in allowed if name in schema.columns.root]

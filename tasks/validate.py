@@ -1,6 +1,7 @@
 from forewarn.study import paths
 from forewarn.study.store import Workspace
-from forewarn.tables.checks import Check, CheckReport, run_checks
+from forewarn.tables.check_report import Check, CheckReport
+from forewarn.tables.checks import run_checks
 
 
 def run(study: Workspace) -> None:

@@ -19,15 +19,15 @@ def coursework_features(items: dict[str, str]) -> list[Feature]:
         tally("submitted_before_start", "Pieces of work dated before the course began"),
         Feature("days_late", "Mean days late with work (negative if early)"),
         Feature("lateness_percentile", "Lateness of work against classmates (percentile)"),
-        Feature("mean_mark", "Mean mark"),
+        Feature("mean_mark", "Mean mark", raw_mark=True),
         Feature("mark_percentile", "Marks against classmates (mean percentile)"),
-        Feature("mark_gap", "Marks above the class median (points)"),
-        *Feature("weighted_mark", "Mark so far with missed work as 0").and_ranked(),
-        Feature("lowest_mark", "Lowest mark"),
-        Feature("latest_mark", "Latest mark"),
+        Feature("mark_gap", "Marks above the class median (points)", raw_mark=True),
+        *Feature("weighted_mark", "Mark so far with missed work as 0", raw_mark=True).and_ranked(),
+        Feature("lowest_mark", "Lowest mark", raw_mark=True),
+        Feature("latest_mark", "Latest mark", raw_mark=True),
     ]
     for label, title in items.items():
-        features += Feature(f"mark_in_{label}", f"Mark in {title}").and_ranked()
+        features += Feature(f"mark_in_{label}", f"Mark in {title}", raw_mark=True).and_ranked()
     return features
 
 

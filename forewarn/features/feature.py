@@ -15,6 +15,8 @@ class Feature:
     name: str
     formula: pl.Expr | None = None
     """Without one, the value is the total that has the column's name."""
+    raw_mark: bool = False
+    """In points, which mislead when an item keeps its title and is marked on another scale."""
 
     @property
     def value(self) -> pl.Expr:

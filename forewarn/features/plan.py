@@ -35,11 +35,14 @@ class FeaturePlan(BaseModel, frozen=True):
     names: dict[str, str]
 
 
-def plan_features(past: Records, day: int, mark_delay: int = 0) -> FeaturePlan:
+def plan_features(
+    past: Records, day: int, mark_delay: int = 0, raw_marks: bool = False
+) -> FeaturePlan:
     """The features that tell past students apart on `day`. Outcomes play no part.
 
     A column that is the same for everyone is left out, and so is a copy of an earlier one: after
-    one assessment, the mean, lowest and latest marks would give one reason three times.
+    one assessment, the mean, lowest and latest marks would give one reason three times. Without
+    `raw_marks`, marks count only against classmates.
     """
     snapshots = snapshots_on(past, day, mark_delay)
     kinds, items = _labelled(_common_kinds(snapshots)), _labelled(_common_items(snapshots))
@@ -47,6 +50,8 @@ def plan_features(past: Records, day: int, mark_delay: int = 0) -> FeaturePlan:
     if not values["actions"].sum():
         # With no log, silence would only restate the day of joining.
         values = values.drop(feature.column for feature in engagement_features(day, kinds))
+    if not raw_marks:
+        values = values.drop(each.column for each in catalogue(day, kinds, items) if each.raw_mark)
     kept: list[pl.Series] = []
     for column in values:
         if column.n_unique() > 1 and not any(column.equals(other) for other in kept):

@@ -7,7 +7,8 @@ import polars as pl
 
 from forewarn.lms.model import CLASS, KEY, Records
 from forewarn.lms.summary import ReadSummary
-from forewarn.tables.checks import Check, Plan, Severity, run_plans
+from forewarn.tables.check_report import Check, Severity
+from forewarn.tables.checks import Plan, run_plans
 
 ITEM = [*CLASS, "item"]
 KEYS = {

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from forewarn.errors import InputError
+from forewarn.errors import InputError, UnreachableError
 from forewarn.lms.sources import snapshot_path
 from forewarn.settings.lms import Lms, Source
 
@@ -45,7 +45,7 @@ def _download(source: Source, variable: str, setting: str, path: Path) -> None:
             f"The database in {variable} needs the driver '{error.name}'. Install it with pip."
         ) from None
     except (sa.exc.SQLAlchemyError, ValueError, TypeError) as error:
-        raise InputError(
+        raise UnreachableError(
             f"The database in {variable} cannot be reached ({type(error).__name__}). See that the "
             "variable holds a SQLAlchemy URL, that the server is up, and that the login is right."
         ) from None

@@ -12,7 +12,7 @@ from forewarn.study import paths
 from forewarn.study.store import Artefacts
 from forewarn.synthesis.quality import SampleScores
 from forewarn.tables.bands import Bands
-from forewarn.tables.checks import CheckReport
+from forewarn.tables.check_report import CheckReport
 from forewarn.tables.cohort import BAND, CohortSummary
 from forewarn.tables.leaks import Leak
 from forewarn.tables.split import ENOUGH_AT_RISK, SplitSummary

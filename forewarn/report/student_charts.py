@@ -46,7 +46,8 @@ def _against_class(own: pd.Series, classmates: pd.DataFrame, **layout: object) -
             x=when, y=own.tolist(), name="this student", mode="lines+markers", line_color=BLUE
         ),
     ]
-    figure = go.Figure([half, *lines]).update_yaxes(rangemode="tozero")
+    figure = go.Figure([half, *lines]).update_traces(cliponaxis=False)
+    figure.update_yaxes(rangemode="tozero")
     return styled(figure, 230, margin_t=30, legend_traceorder="reversed", dragmode=False, **layout)
 
 

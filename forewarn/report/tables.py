@@ -6,11 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from forewarn.settings.watchlist import Wording
-from forewarn.tables.schema import Schema
 from forewarn.watchlist.drift import Drift
 from forewarn.watchlist.reasons import NO_MORE, REASONS
-from forewarn.watchlist.sheet import CHECKPOINT, KEY, keys_of
+from forewarn.watchlist.sheet import CHECKPOINT, KEY
 
 _KEY = {
     "student": "The student's id, or their row number in a study without ids",
@@ -93,24 +91,6 @@ def list_tables(
         },
         [(drift.checkpoint, drift.column, drift.psi, drift.verdict) for drift in drifts],
     )
-
-
-def values_table(scored: Iterable[tuple[pd.DataFrame, Schema]], wording: Wording) -> Tidy:
-    """`scored` holds each checkpoint's current students, with the schema of its model."""
-    columns = {
-        "column": "The predictor",
-        "name": "Its plain name",
-        "number": "Its value, if it is a number and not missing",
-        "category": "Its value, if it is a category and not missing",
-    }
-    parts = []
-    for students, schema in scored:
-        keys, worded = keys_of(students, schema.columns), schema.worded(wording)
-        for name in schema.columns.predictors:
-            kind = "number" if pd.api.types.is_numeric_dtype(students[name]) else "category"
-            parts.append(keys.assign(column=name, name=worded.name(name), **{kind: students[name]}))
-    rows = pd.concat(parts, ignore_index=True).reindex(columns=[*KEY, *columns]) if parts else []
-    return Tidy("values", "student and predictor", _KEY | columns, rows)
 
 
 def _numbered(keys: list[list[str]], items: list[list[str]]) -> list[tuple[Any, ...]]:

@@ -78,6 +78,7 @@ class Checkpoints(Section):
     main: Day | None
     plotted: Annotated[list[Day], Distinct]
     mark_delay: NonNegativeInt
+    raw_marks: bool
 
 
 class Settings(TableSettings):

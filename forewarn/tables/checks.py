@@ -2,35 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import great_expectations as gx
 import great_expectations.expectations as gxe
 import numpy as np
 import pandas as pd
 from great_expectations.data_context.types.base import ProgressBarsConfig
-from pydantic import BaseModel
 
 from forewarn.errors import InputError
 from forewarn.settings.data import Checks, TableSettings
 from forewarn.tables.bands import SMALLEST_BAND, assign_bands, shortage
+from forewarn.tables.check_report import Check, CheckReport, Severity
 from forewarn.tables.cohort import KEPT, STUDENT, key_columns
 from forewarn.tables.expectations import parse_expectation
 
-Severity = Literal["stop", "warn"]
 LARGEST = 1e30
 """Models compute in 32 bits, where larger numbers overflow."""
-
-
-class Check(BaseModel):
-    name: str
-    passed: bool
-    severity: Severity
-    detail: str
-
-
-class CheckReport(BaseModel):
-    checks: list[Check]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ FIRST_TMA, ITS_DEADLINE = 25348, 25
 @pytest.fixture(scope="module")
 def features(real_data):
     records = read_oulad(real_data / "oulad")
-    return features_at(records, plan_features(records, DAY))
+    return features_at(records, plan_features(records, DAY, raw_marks=True))
 
 
 def test_the_active_students_and_their_clicks_are_all_there(features):

@@ -8,7 +8,7 @@ from forewarn.features.plan import MOST_ITEMS, MOST_KINDS, plan_features
 
 
 def test_only_kinds_and_marks_seen_by_the_day_get_columns(maths):
-    plan = plan_features(maths, 20)
+    plan = plan_features(maths, 20, raw_marks=True)
     assert plan.kinds == {"forum": "forum", "page": "page"}
     assert plan.items == {"essay": "Essay", "quiz_1": "Quiz 1"}
     assert plan.names["days_since_activity"] == "Days since last activity"
@@ -23,8 +23,14 @@ def test_no_column_is_constant_or_a_copy(maths):
     assert not values.T.duplicated().any()
 
 
+def test_marking_on_another_scale_changes_no_feature_by_default(maths):
+    plan = plan_features(maths, 20)
+    rescaled = replace(maths, submissions=maths.submissions.with_columns(pl.col("mark") / 100))
+    assert features_at(rescaled, plan).equals(features_at(maths, plan))
+
+
 def test_a_gradebook_alone_gives_no_activity_columns(maths):
-    names = plan_features(replace(maths, events=maths.events.clear()), 20).names
+    names = plan_features(replace(maths, events=maths.events.clear()), 20, raw_marks=True).names
     assert "mean_mark" in names
     assert not [column for column in names if re.search("acti|silence|resource|material", column)]
 
@@ -45,7 +51,7 @@ def test_next_years_item_matches_by_title_whatever_its_case_and_spacing(maths):
         assessments=maths.assessments.with_columns(retitled),
         submissions=maths.submissions.with_columns(retitled),
     )
-    marks = features_at(next_year, plan_features(maths, 20))["mark_in_quiz_1"]
+    marks = features_at(next_year, plan_features(maths, 20, raw_marks=True))["mark_in_quiz_1"]
     assert marks.tolist()[:2] == [90, 40]
 
 

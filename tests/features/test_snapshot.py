@@ -77,8 +77,8 @@ def futures(draw, past, mark_delay):
 def test_nothing_after_the_day_changes_the_plan_or_a_feature(records_of, past, mark_delay, data):
     cut_short = records_of(**past)
     whole = records_of(**data.draw(futures(past, mark_delay)))
-    plan = plan_features(cut_short, DAY, mark_delay)
-    assert plan_features(whole, DAY, mark_delay) == plan
+    plan = plan_features(cut_short, DAY, mark_delay, raw_marks=True)
+    assert plan_features(whole, DAY, mark_delay, raw_marks=True) == plan
 
     names = {feature.column: feature.name for feature in catalogue(DAY, plan.kinds, plan.items)}
     plan = plan.model_copy(update={"names": names})
