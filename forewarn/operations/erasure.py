@@ -47,14 +47,14 @@ def plan_forgetting(study: Workspace, student: str) -> Erasure:
     finder = cache(lambda md5, name: search(store.path(md5), Path(name)))
 
     def judge(files: list[Path], holder: Callable[[Path], bool]) -> Doomed | None:
-        raw = {path for path in files if path.is_relative_to(paths.RAW) and holder(path)}
         past, current = (path in files and holder(path) for path in (paths.PAST, paths.CURRENT))
-        if not (raw or past or current):
+        raw = (path for path in files if path.is_relative_to(paths.RAW))
+        if not (past or current or any(map(holder, raw))):
             return None
 
         def doomed(path: Path) -> bool:
-            if path.is_relative_to(paths.RAW):
-                return path in raw
+            if path.is_relative_to(paths.RAW):  # a log may know the student by name alone
+                return True
             of_current = any(path.is_relative_to(folder) for folder in _OF_CURRENT)
             return _holds_students(path) and (past or (current and of_current))
 
