@@ -82,7 +82,7 @@ def _frame(stamp: str) -> Component:
             dcc.Location(id="address"),
             dcc.Interval(id="clock", interval=1000 * SECONDS_BETWEEN_CHECKS),
             dcc.Store(id="stamp", data=stamp),
-            dcc.Store(id="first-row", data=0),
+            dcc.Store(id="place", data={"first": 0, "filters": None}),
             html.Header(html.Div(id="header")),
             html.Div(id="failure", role="alert"),
             html.Main(id="page", tabIndex=-1),

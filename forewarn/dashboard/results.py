@@ -29,7 +29,8 @@ class Results:
 
     @property
     def has_list(self) -> bool:
-        return self.study.has(paths.SCORED)
+        """A list already read stays, while a run rewrites the file that it came from."""
+        return "listing" in vars(self) or self.study.has(paths.SCORED)
 
     @property
     def has_ids(self) -> bool:

@@ -156,20 +156,23 @@ def register(app: Dash, latest: Latest) -> None:
         Output("count", "children"),
         Output("previous", "disabled"),
         Output("next", "disabled"),
-        Output("first-row", "data"),
+        Output("place", "data"),
         [Input("previous", "n_clicks"), Input("next", "n_clicks")],
         [Input(name, "value") for name in FILTERS],
-        State("first-row", "data"),
+        State("place", "data"),
     )
-    def show(_previous: int, _next: int, *values: Any) -> tuple[Component, str, bool, bool, int]:
-        results, (*filters, first) = latest(), values
+    def show(previous: int | None, following: int | None, *values: Any) -> tuple[Any, ...]:
+        results, (*filters, place) = latest(), values
         students = Selection(*filters).of(with_statuses(results))
-        first += {"previous": -PAGE, "next": PAGE}.get(ctx.triggered_id, 0)
-        if ctx.triggered_id in FILTERS or not 0 <= first < len(students):
+        # Coming back to the list counts as a change of every input, so values are compared.
+        turns = {"previous": previous and -PAGE, "next": following and PAGE}
+        first = place["first"] + (turns.get(ctx.triggered_id) or 0)
+        if filters != place["filters"] or not 0 <= first < len(students):
             first = 0
         last = min(first + PAGE, len(students))
         count = f"{first + 1:,} to {last:,} of {len(students):,}" if last else "None"
-        return _rows(results, students[first:last]), count, not first, last == len(students), first
+        rows, place = _rows(results, students[first:last]), {"first": first, "filters": filters}
+        return rows, count, not first, last == len(students), place
 
     @app.callback(
         Output("download", "data"),

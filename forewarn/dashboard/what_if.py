@@ -33,8 +33,11 @@ def layout(student: Student) -> Component:
 
 
 def _own(student: Student, column: str) -> Any:
+    """The value at which a control starts. While it stays there, the exact one is scored."""
     cell = student.values[column].iloc[0]
-    return None if pd.isna(cell) else cell
+    if pd.isna(cell):
+        return None
+    return cell if isinstance(cell, str) else round(cell, 2 if abs(cell) >= 1 else 4)
 
 
 def _columns(student: Student, controls: list[dict[str, Any]]) -> list[str]:
@@ -47,7 +50,10 @@ def _control(student: Student, column: str) -> Component:
     # Dash builds selectors from ids, so the user's own names stay out of them.
     name = {"what_if": student.columns.predictors.index(column)}
     control: Component
-    if pd.api.types.is_numeric_dtype(seen):
+    numeric = pd.api.types.is_numeric_dtype(seen)
+    if numeric and own is None:  # a slider would show a blank as its lowest value
+        control = dcc.Input(id=name, type="number", placeholder="missing")
+    elif numeric:
         low, high, step = _scale(seen, [own, usual])
         control = dcc.Slider(low, high, step, value=own, marks=None, id=name)
     else:
@@ -62,15 +68,17 @@ def _control(student: Student, column: str) -> Component:
 def _scale(seen: pd.Series, held: list[float]) -> tuple[float, float, float]:
     """A slider's ends and step. It spans `held`, and all but the extremes of the class."""
     ends = pd.Series([*seen.quantile([0.01, 0.99]), *held], dtype=float).dropna()
-    low, high = (ends.min(), ends.max()) if len(ends) else (0, 1)
+    low, high = ends.min(), ends.max()
     step = 1 if (seen % 1 == 0).all() else 10 ** math.floor(math.log10((high - low or 1) / 50))
     first = math.floor(low / step)
     return round(first * step, 12), round(max(math.ceil(high / step), first + 1) * step, 12), step
 
 
 def would_say(student: Student, values: dict[str, Any]) -> list[Any]:
-    own, risk = student.values.iloc[0], student.entry["risk"]
-    changes = {name: value for name, value in values.items() if value not in (None, own[name])}
+    risk = student.entry["risk"]
+    changes = {
+        name: value for name, value in values.items() if value not in (None, _own(student, name))
+    }
     if not changes:
         return ["With the student's own values, the model says ", html.B(percent(risk)), "."]
     changed = html.B(percent(student.risk_if(changes)))
