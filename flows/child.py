@@ -5,16 +5,19 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from typing import IO
 
 
-def start_child(module: str, *arguments: str) -> subprocess.Popen[str]:
+def start_child(
+    module: str, *arguments: str, log: IO[bytes] | None = None
+) -> subprocess.Popen[str]:
     return subprocess.Popen(
         # -P keeps a study's own folders, such as models/, from being taken for packages.
         [sys.executable, "-P", "-m", module, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         # Libraries' warnings can quote students' values.
-        stderr=subprocess.DEVNULL,
+        stderr=log or subprocess.DEVNULL,
         text=True,
         # Ctrl-C is for the parent, which ends its children in good order.
         start_new_session=True,

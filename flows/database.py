@@ -1,5 +1,6 @@
 """A new Prefect database for a study."""
 
+import asyncio
 import os
 import shutil
 import sqlite3
@@ -25,9 +26,9 @@ def create_database(home: Path) -> None:
         if empty.exists():
             shutil.copyfile(empty, database)
         else:
-            from prefect.server.database.alembic_commands import alembic_upgrade
+            from prefect.server.database import provide_database_interface
 
-            alembic_upgrade()
+            asyncio.run(provide_database_interface().create_db())
             with suppress(OSError, sqlite3.Error):  # a service account may have no home to write in
                 _keep(database, empty)
         ready.touch()

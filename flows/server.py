@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from forewarn.errors import InputError
+from forewarn.errors import InputError, StageError, UnreachableError
 from forewarn.flows.child import end_child, follow_parent, start_child
 from forewarn.flows.database import create_database
 from forewarn.study import paths
@@ -36,7 +36,8 @@ def prefect_server(root: Path, purpose: Purpose = "run", port: int = 0) -> Itera
         PREFECT_SERVER_API_AUTH_STRING=login,
         no_proxy=f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}",
     )
-    child = start_child("forewarn.flows.server", purpose, str(port))
+    with (home / f"{purpose}.log").open("wb") as log:
+        child = start_child("forewarn.flows.server", purpose, str(port), log=log)
     try:
         assert child.stdout
         if not (bound := child.stdout.readline().strip()):
@@ -44,6 +45,10 @@ def prefect_server(root: Path, purpose: Purpose = "run", port: int = 0) -> Itera
         os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{bound}/api"
         try:
             yield True
+        except UnreachableError:
+            if child.poll() is None:
+                raise
+            raise StageError(f"The study's Prefect server stopped. {log.name} says why.") from None
         finally:
             _flush()
     finally:
@@ -60,7 +65,7 @@ def await_server() -> str:
         with get_client(sync_client=True) as client:
             client.read_flows(limit=1)
     except httpx.HTTPError:
-        raise InputError(
+        raise UnreachableError(
             f"The Prefect server at {address} does not answer, or refuses the login. Check "
             "PREFECT_API_URL and PREFECT_API_AUTH_STRING, or unset them to use the study's own."
         ) from None
