@@ -148,11 +148,12 @@ def test_a_finished_run_appears_by_itself_and_spares_a_draft(study, serve, page,
     with serve(study) as address:
         page.goto(address)
         page.locator(".students a").nth(20).click()
+        expect(page.locator(".risk")).to_contain_text("May need support")
         page.fill("#note", "Half a thought")
         set_params(study, {"list.size": "5"})
         forewarn("run", study)
         expect(page.locator("#version")).to_contain_text("v2")
-        expect(page.locator(".risk")).to_contain_text("Not on the list")
+        expect(page.locator(".risk")).not_to_contain_text("May need support")
         expect(page.locator("#note")).to_have_value("Half a thought")
         page.goto("about:blank")
 
