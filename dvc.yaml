@@ -48,6 +48,7 @@ stages:
       - checkpoints.main
       - checkpoints.mark_delay
       - checkpoints.raw_marks
+      - lms.stale_days
       - code.yaml: [tables]
     outs:
       - data/prepared/main/plan.json
@@ -131,9 +132,9 @@ stages:
         - data/prepared/split.parquet
       params:
         - columns
-        - checks.allow
         - checkpoints.mark_delay
         - checkpoints.raw_marks
+        - lms.stale_days
         - models.knn
         - models.gra
         - code.yaml: [tables, models, watchlist]
@@ -159,6 +160,7 @@ stages:
         - checks.allow
         - checkpoints.mark_delay
         - checkpoints.raw_marks
+        - lms.stale_days
         - list
         - code.yaml: [tables, models, watchlist]
       outs: ["reports/figures/horizon/${item}.json"]

@@ -44,12 +44,12 @@ def refresh_inputs(study: Workspace, as_of: date | None) -> None:
 def _scoring(study: Workspace, as_of: date | None) -> tuple[date | None, list[int]]:
     """The scoring date, and the weekly checkpoints that it needs besides the main one.
 
-    With no course running there is no date, so that tomorrow's run has nothing to do.
+    With no course running or yet to start there is no date, so tomorrow's run has nothing to do.
     """
     settings, today = study.settings, as_of or date.today()
     starts = [period.start for _, period in settings.lms.starts()]
     main = settings.checkpoints.main
-    if main is None or not any(start <= today <= start + LONGEST_TERM for start in starts):
+    if main is None or not any(today <= start + LONGEST_TERM for start in starts):
         return as_of, []
 
     from forewarn.features.checkpoints import checkpoints_reached
@@ -63,4 +63,4 @@ def _scoring(study: Workspace, as_of: date | None) -> tuple[date | None, list[in
         return today, []
     reached = checkpoints_reached(current, today, main)
     days = sorted(set(reached["checkpoint"].drop_nulls()) - {main})
-    return today if len(reached) else as_of, days
+    return today if len(reached) or max(starts) > today else as_of, days

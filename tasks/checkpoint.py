@@ -25,8 +25,8 @@ class Checkpoint:
     leaks: list[Leak]
 
 
-def tables_at(study: Workspace, day: int | None) -> Checkpoint:
-    """Screened for leaks. `day` is None for a plain table."""
+def tables_at(study: Workspace, day: int | None, *, screened: bool = True) -> Checkpoint:
+    """Refuses leaks, if `screened`. `day` is None for a plain table."""
     settings, bands = study.settings, study.record(paths.BANDS, Bands)
     split = study.table(paths.SPLIT).add_prefix("@")
     past, schema, plan = (
@@ -36,11 +36,17 @@ def tables_at(study: Workspace, day: int | None) -> Checkpoint:
     )
     allowed = settings.checks.allow
     if day is not None:
-        from forewarn.features.checkpoints import of_students, schema_for, with_features
+        from forewarn.features.checkpoints import (
+            logged_until,
+            of_students,
+            schema_for,
+            with_features,
+        )
         from forewarn.features.plan import plan_features
         from forewarn.lms.store import scan_records
 
         records = scan_records(study.root / paths.PAST.parent)
+        records = logged_until(records, day - settings.lms.stale_days)
         learnt = of_students(records, past[past[SIDE] == "train"], settings.columns)
         marks = settings.checkpoints
         features = plan_features(learnt, day, marks.mark_delay, marks.raw_marks)
@@ -50,7 +56,7 @@ def tables_at(study: Workspace, day: int | None) -> Checkpoint:
         _refuse_emptied(past, bands, day, bool(schema.names))
 
     train, test = (past[past[SIDE] == side].reset_index(drop=True) for side in ("train", "test"))
-    leaks = refuse_leaks(train, schema.columns, bands, allowed)
+    leaks = refuse_leaks(train, schema.columns, bands, allowed) if screened else []
     everyone, test = (table.drop(columns=split.columns) for table in (past, test))
     return Checkpoint(schema, plan, everyone, train.drop(columns=SIDE), test, leaks)
 

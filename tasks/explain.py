@@ -1,6 +1,7 @@
 import pandas as pd
 
 from forewarn.explain.overview import explain_model
+from forewarn.privacy import SMALLEST_GROUP
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.cohort import STUDENT
@@ -28,6 +29,8 @@ def run(study: Workspace) -> None:
         attributions={"reasons": reasons},
     )
     study.write_record(paths.EXPLANATIONS, overview)
+    # With too few test students to show, training students are explained.
+    explained = test if len(test.bands) >= SMALLEST_GROUP else train
     for name, table in vars(details).items():
-        keyed = table.assign(**{STUDENT: test.table[STUDENT].to_numpy()[table.index]})
+        keyed = table.assign(**{STUDENT: explained.table[STUDENT].to_numpy()[table.index]})
         study.write_table(paths.STUDENT_EXPLANATIONS / f"{name}.parquet", keyed)

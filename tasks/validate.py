@@ -24,4 +24,7 @@ def _check_records(study: Workspace) -> list[Check]:
         scan_records(study.root / side.parent).tables() for side in (paths.PAST, paths.CURRENT)
     ]
     records = Records(**{name: pl.concat(part[name] for part in parts) for name in SCHEMAS})
-    return check_records(records, study.record(paths.READING, ReadSummary))
+    summary = study.record(paths.READING, ReadSummary)
+    counts = " ".join(summary.sentences()) or "Nothing was left out."
+    read = Check(name="The exports were read", passed=True, severity="warn", detail=counts)
+    return [read, *check_records(records, summary)]

@@ -37,7 +37,8 @@ def _plan(study: Workspace, student: str | None, older_than: int | None) -> Eras
     if holding := raw_files_holding(study, student):
         raise InputError(
             f"These raw files still hold the student: {', '.join(map(str, holding))}. Remove the "
-            "student's rows from them, then give this command again. Nothing was deleted."
+            "student's rows from them (for a SQL source: from the database, then run the study), "
+            "and give this command again. Nothing was deleted."
         )
     if study.settings.lms.system == "moodle":
         print("Moodle's logs know students by name. Check that this one's rows have left them too.")

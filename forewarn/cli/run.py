@@ -65,5 +65,5 @@ def _show_results(study: Path, run: Run) -> None:
     if workspace.read(paths.WATCHLIST).count(b"\n") > 1:
         print(f"List:    {study / paths.WATCHLIST_XLSX} (and .csv)")
     else:
-        print("List:    empty, as there are no current students to rank")
+        print("List:    empty, as no current student can be ranked")
     print(f"Version: {run.version or 'none, since `forewarn init` did not make this repository'}")

@@ -5,7 +5,6 @@ from pydantic import ValidationError
 
 from forewarn.cli.terminal import refuse_overwriting, save
 from forewarn.errors import InputError
-from forewarn.settings.data import Data
 from forewarn.settings.watchlist import ListSettings
 from forewarn.study import paths
 from forewarn.study.versions import open_results
@@ -30,17 +29,30 @@ def main(
         reach = ListSettings(size=size or settings.list.size, per_course=settings.list.per_course)
     except ValidationError:
         raise InputError("--size should be a count such as 40, or a share such as 20%.") from None
-    reading["missing"] += settings.data.missing
+    # The file is read as the study's own is, unless a flag says otherwise.
+    inherited = {
+        "file": file.name,
+        "sheet": None,
+        "missing": settings.data.missing + reading.pop("missing"),
+    }
+    data = settings.data.model_copy(
+        update=inherited | {flag: given for flag, given in reading.items() if given}
+    )
     columns = final.schema.columns
     if file.is_dir() and settings.lms.system:
         raise InputError(
             f"{file} is a folder. To list from a platform's exports, put them in "
             f"{study / paths.RAW} and use `forewarn run`."
         )
-    students = load_students(file, Data(file=file.name, **reading), columns)
+    students = load_students(file, data, columns)
     listing = final.watchlist(students, reach, settings.wording)
     sheet = list_sheet(listing, columns, has_ids=columns.one("id") in students)
     save(out, to_bytes(sheet, out))
+    if columns.outcome in students and (known := students[columns.outcome].notna().sum()):
+        print(f"Note: {known:,} of these students already have an outcome, and were ranked too.")
+    drifts = final.drift(students, listing["risk"], paths.MAIN)
+    if unlike := [drift.column for drift in drifts if drift.verdict == "large"]:
+        print(f"Note: these students differ much from past ones in: {', '.join(unlike[:8])}.")
     print(f"{final.bands.sentence} past students.")
     print(
         f"Ranked {len(listing):,} students with the model {final.champion}: "

@@ -1,5 +1,6 @@
 """Output for a person at a terminal. Users' text is never read as markup."""
 
+import filecmp
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -26,6 +27,9 @@ def refuse_overwriting(out: Path, study: Path, *inputs: Path) -> None:
     """An output may replace an earlier output, but never an input or one of the study's files."""
     if any(out.resolve() == path.resolve() for path in inputs):
         raise InputError(f"--out {out} is the file being read. Name another.")
+    raw = (file for file in (study / paths.RAW).rglob("*") if file.is_file())
+    if out.is_file() and any(filecmp.cmp(out, file, shallow=False) for file in raw):
+        raise InputError(f"--out {out} is the file that the study was made from. Name another.")
     if any(out.resolve().is_relative_to((study / path).resolve()) for path in paths.STAGES_OWN):
         raise InputError(f"--out {out} is among the study's own files. Name another place.")
 

@@ -16,7 +16,7 @@ from forewarn.models.description import Rule
 from forewarn.models.safeguard import Opinion
 from forewarn.study import paths
 from forewarn.watchlist.final import FinalModel, ids_of
-from forewarn.watchlist.reasons import _shown, contributions
+from forewarn.watchlist.reasons import contributions, in_words
 from forewarn.watchlist.sheet import CHECKPOINT, COURSE, KEY, TERM, keys_of
 
 LIME_NEIGHBOURS = 2000
@@ -43,7 +43,7 @@ class Student:
         self.typical = self.final.typical.beside(self.values)
 
     def shown(self, column: str, cell: Any) -> str:
-        return _shown(column, cell, self.wording)
+        return in_words(column, cell, self.wording)
 
     @cached_property
     def telling(self) -> list[str]:

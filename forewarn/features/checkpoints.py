@@ -1,5 +1,6 @@
 """Checkpoints: the days of a course on which students' features are taken."""
 
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
@@ -18,17 +19,32 @@ WEEK = 7
 
 
 def checkpoints_reached(current: Records, today: date | None, main: int) -> pl.DataFrame:
-    """Each running class's `day`, and its latest `checkpoint`: a whole week, or the main one.
+    """Each open class's `day`, and its latest `checkpoint`: a whole week, or the main one.
 
-    A class in its first week has none. Without a date, every class is at the main checkpoint.
+    A class has none in its first week, or after its end. Without a date, all are at the main one.
     """
-    day = pl.lit(main)
+    day, over = pl.lit(main), pl.lit(False)
     if today:
-        day = pl.min_horizontal((pl.lit(today) - pl.col("start")).dt.total_days(), "days")
+        calendar = (pl.lit(today) - pl.col("start")).dt.total_days()
+        # The days after an export would otherwise pass for days of silence.
+        day, over = pl.min_horizontal(calendar, pl.col("last") + 1), calendar > pl.col("days")
     weeks = pl.when(pl.col("day") >= WEEK).then(pl.col("day") // WEEK * WEEK)
-    checkpoint = pl.max_horizontal(weeks, pl.when(pl.col("day") >= main).then(main))
-    classes = current.courses.with_columns(day=day).select(*CLASS, "day", checkpoint=checkpoint)
-    return classes.sort(CLASS).collect()
+    latest = pl.max_horizontal(weeks, pl.when(pl.col("day") >= main).then(main))
+    checkpoint = pl.when(~over.fill_null(False)).then(latest)
+    classes = _with_last_day(current).with_columns(day=day)
+    return classes.select(*CLASS, "day", checkpoint=checkpoint).sort(CLASS).collect()
+
+
+def logged_until(records: Records, day: int) -> Records:
+    """The classes whose log reaches `day`, or that have none. The others would look silent."""
+    classes = _with_last_day(records).filter((pl.col("last") >= day).fill_null(True))
+    kept = classes.select(CLASS).collect().lazy()
+    return replace(records, enrolments=records.enrolments.join(kept, on=CLASS, how="semi"))
+
+
+def _with_last_day(records: Records) -> pl.LazyFrame:
+    last = records.events.group_by(CLASS).agg(last=pl.col("day").max()).collect(engine="streaming")
+    return records.courses.join(last.lazy(), on=CLASS, how="left")
 
 
 def days_to_plot(main: int, lms: Lms) -> list[int]:

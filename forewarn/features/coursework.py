@@ -22,7 +22,9 @@ def coursework_features(items: dict[str, str]) -> list[Feature]:
         Feature("mean_mark", "Mean mark", raw_mark=True),
         Feature("mark_percentile", "Marks against classmates (mean percentile)"),
         Feature("mark_gap", "Marks above the class median (points)", raw_mark=True),
-        *Feature("weighted_mark", "Mark so far with missed work as 0", raw_mark=True).and_ranked(),
+        *Feature(
+            "weighted_mark", "Overall mark so far (missed work counts as 0)", raw_mark=True
+        ).and_ranked(),
         Feature("lowest_mark", "Lowest mark", raw_mark=True),
         Feature("latest_mark", "Latest mark", raw_mark=True),
     ]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from forewarn.tables.schema import PERCENTILE
+
 MILLIONTHS = 1_000_000
 
 
@@ -23,7 +25,7 @@ class Feature:
         return pl.col(self.column) if self.formula is None else self.formula
 
     def ranked(self) -> "Feature":
-        name = f"{self.name} against classmates (percentile)"
+        name = self.name + PERCENTILE
         return Feature(f"{self.column}_percentile", name, percentile(self.value))
 
     def and_ranked(self) -> tuple["Feature", "Feature"]:

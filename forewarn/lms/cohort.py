@@ -42,7 +42,7 @@ def divide(
     A closed term's log must reach `last_checkpoint`, or the middle of the course without one.
     """
     about = _described(records, settings)
-    classes = _classes(records, settings, as_of, last_checkpoint)
+    classes = _classes(records, settings, lms, as_of, last_checkpoint)
     refuse_short_logs(classes, lms)
 
     today = pl.col(TODAY)
@@ -89,7 +89,11 @@ def _described(records: Records, settings: TableSettings) -> list[str]:
 
 
 def _classes(
-    records: Records, settings: TableSettings, as_of: date | None, last_checkpoint: int | None
+    records: Records,
+    settings: TableSettings,
+    lms: Lms,
+    as_of: date | None,
+    last_checkpoint: int | None,
 ) -> pl.DataFrame:
     """The classes that have started, each with the span of its log and whether it is `open`."""
     day, days, today = pl.col("day"), pl.col("days"), pl.col(TODAY)
@@ -113,6 +117,16 @@ def _classes(
     named = [terms[category_key(term)] for term in settings.terms.open]
     with_outcomes = records.outcomes.select("term").unique().collect()["term"].to_list()
     running = (today <= pl.coalesce(days, "last")).fill_null(False).any().over("term")
+    if lms.system not in ("oulad", "mapped"):
+        # A gradebook's total is filled in all term. So, without an end date, the latest term is
+        # running while its log is clearly shorter than every earlier term's.
+        lengths = classes.group_by("term").agg(pl.col("start").min(), pl.col("last").max())
+        started = lengths.filter(pl.col("start") <= (as_of or date.max)).sort("start")
+        if len(started) > 1 and (shortest := started["last"][:-1].min()) is not None:
+            young = pl.col("last").max().over("term") < pl.lit(shortest) - lms.stale_days
+            running |= (days.is_null() & young & (pl.col("term") == started["term"][-1])).fill_null(
+                False
+            )
     is_open = running | pl.col("term").is_in(named) | ~pl.col("term").is_in(with_outcomes)
     open_reach = pl.min_horizontal(today, days) if as_of else pl.lit(0)
     past_reach = days // 2 if last_checkpoint is None else pl.min_horizontal(last_checkpoint, days)
@@ -180,6 +194,13 @@ def _refuse_unknown_outcomes(
             f"'{target}'{f' (still open: {terms})' if terms else ''}. Add an earlier term with its "
             "final grades, see that each term's end is right (lms.terms), or run as of a later "
             "date (--as-of)."
+        )
+    unmarked = past.group_by(CLASS).agg(pl.col("outcome").count()).filter(outcome=0).sort(CLASS)
+    if len(unmarked) and settings.outcome.blank == "at_risk":
+        course, term, _ = unmarked.row(0)
+        raise InputError(
+            f"Term '{term}', course '{course}' has no '{target}' at all, so the whole class would "
+            "count as at risk. Add its final grades, or name the term in terms.open until then."
         )
     counts = past.group_by("term").agg(pl.col("outcome").null_count(), pl.len()).sort("term")
     blank = [f"{n} of {size} in '{term}'" for term, n, size in counts.iter_rows() if n]

@@ -27,7 +27,8 @@ def refuse_short_logs(classes: pl.DataFrame, lms: Lms) -> None:
             )
         elif reach is not None and last < reach - lms.stale_days:
             remedy = (
-                "Add a newer export, or run as of an earlier date (--as-of)."
+                "Add a newer export, run as of an earlier date (--as-of), or give the end of a "
+                "term that is over (lms.terms)."
                 if row["open"]
                 else "Add the rest of the log, or correct the term's dates (lms.terms)."
             )

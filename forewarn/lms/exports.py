@@ -1,7 +1,6 @@
 """From a folder of logs and gradebooks to records."""
 
 from collections import defaultdict
-from datetime import timedelta
 
 import pandas as pd
 import polars as pl
@@ -50,11 +49,13 @@ def _read_class(
     roll = join_log(log, books, lms.ignore, place, summary)
     summary.classes_without_roll += not books
 
+    if books:
+        _refuse_stale(books[-1], roll.events, place, period, lms)
     left = _leavers(books, period, roll.events)
     about = _latest(books, columns.having("number", "category", "protected"))
     enrolments = about.reindex(roll.students).assign(left=pd.Series(left, dtype="float64"))
     # A gradebook's total runs all term, and is an outcome only at the end.
-    final = [book for book in books if not _is_early(book, period, lms)]
+    final = [book for book in books if not _is_early(book, period)]
     summary.early_gradebooks += bool(books) and not final
     outcomes = _latest(final, [columns.outcome]).set_axis(["outcome"], axis=1)
     outcomes = outcomes.reindex([student for student in roll.students if student not in left])
@@ -73,10 +74,24 @@ def _by_student(rows: pd.DataFrame) -> pl.DataFrame:
     return pl.from_pandas(rows.rename_axis("student").reset_index())
 
 
-def _is_early(book: Gradebook, period: Period, lms: Lms) -> bool:
-    if book.downloaded is None or period.end is None:
-        return False
-    return book.downloaded < period.end - timedelta(days=lms.stale_days)
+def _is_early(book: Gradebook, period: Period) -> bool:
+    return bool(book.downloaded and period.end and book.downloaded < period.end)
+
+
+def _refuse_stale(
+    book: Gradebook, events: pl.DataFrame, place: str, period: Period, lms: Lms
+) -> None:
+    """An old gradebook beside a new log would show the whole class as having done no work."""
+    last = events.select(pl.col("day").max()).item()
+    if book.downloaded is None or last is None:
+        return
+    day = (book.downloaded - period.start).days
+    awaited = [item for item, due in lms.known.items() if day < due <= last]
+    if awaited and last - day > lms.stale_days:
+        raise InputError(
+            f"{place}: the latest gradebook is from day {day}, but the log runs to day {last}, by "
+            f"when '{awaited[0]}' is marked (lms.known). Add a newer gradebook."
+        )
 
 
 def _latest(books: list[Gradebook], names: list[str]) -> pd.DataFrame:

@@ -34,7 +34,7 @@ Classes = dict[tuple[str, str], Exports]
 
 
 def export_files(folder: Path) -> list[Path]:
-    """The exports under `folder`, relative to it, with week 2 before week 10."""
+    """The exports under `folder`, relative to it, oldest first."""
     files = [
         path.relative_to(folder)
         for path in folder.rglob("*")
@@ -44,7 +44,17 @@ def export_files(folder: Path) -> list[Path]:
     files = [f for f in files if not any(part.lower().startswith(skipped) for part in f.parts)]
     if not files:
         raise InputError(f"{folder} holds no exports. Put the logs and gradebooks there.")
-    return sorted(files, key=lambda f: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(f)), f))
+    return in_export_order(files)
+
+
+def in_export_order(files: list[Path]) -> list[Path]:
+    """Week 2 before week 10, and a file called final after both."""
+
+    def place(file: Path) -> tuple[Path, bool, str]:
+        padded = re.sub(r"\d+", lambda number: number[0].zfill(20), file.name)
+        return file.parent, "final" in file.name.lower(), padded
+
+    return sorted(sorted(files), key=place)
 
 
 def read_folders(folder: Path, data: Data, summary: ReadSummary) -> Classes:

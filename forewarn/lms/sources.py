@@ -9,6 +9,7 @@ import polars as pl
 from forewarn.errors import InputError, did_you_mean
 from forewarn.lms.cells import as_plain_text
 from forewarn.lms.dates import ROW
+from forewarn.lms.folders import in_export_order
 from forewarn.settings.data import Data
 from forewarn.settings.lms import Source
 from forewarn.tables.cells import as_text
@@ -34,8 +35,8 @@ def source_files(folder: Path, name: str, source: Source) -> list[Path]:
     if (folder / source.file).is_file():
         return [folder / source.file]
     # Path.glob refuses absolute patterns.
-    if files := sorted(glob(source.file, root_dir=folder, recursive=True)):  # noqa: PTH207
-        return [folder / file for file in files]
+    if files := glob(source.file, root_dir=folder, recursive=True):  # noqa: PTH207
+        return in_export_order([folder / file for file in files])
     raise InputError(f"{folder} has no file '{source.file}' (lms.mapping.{name}.file).")
 
 

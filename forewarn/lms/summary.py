@@ -48,7 +48,7 @@ class ReadSummary(BaseModel):
             "People in the log but not on the roll, dropped": self.not_on_roll,
             "Students on the roll but not in the log, kept": self.not_in_log,
             "Classes without a gradebook, whose roll comes from the log": self.classes_without_roll,
-            "Gradebooks downloaded well before their term's end, whose totals are not outcomes": (
+            "Gradebooks downloaded before their term's end, whose totals are not outcomes": (
                 self.early_gradebooks
             ),
         }

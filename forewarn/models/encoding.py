@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from forewarn.privacy import SMALLEST_GROUP
-from forewarn.text import fold, tidy
+from forewarn.text import fold, tidy, unused
 
 MOST_LEVELS = 50
 OTHER, BLANK = "other", "blank"
@@ -63,7 +63,8 @@ class Category:
             commonest[fold(spelling)] = spelling
         common = totals.most_common(MOST_LEVELS)
         self.keys = sorted(key for key, count in common if count >= SMALLEST_GROUP)
-        self.levels = [*(tidy(commonest[key]) for key in self.keys), OTHER, BLANK]
+        self.levels = [tidy(commonest[key]) for key in self.keys]
+        self.levels += [unused(OTHER, self.keys), unused(BLANK, self.keys)]
         self.counts = np.bincount(self.read(cells).astype(int), minlength=len(self.levels))
 
     def read(self, cells: pd.Series) -> np.ndarray:

@@ -11,6 +11,7 @@ from forewarn.models.base import StudentClassifier, Students, content_order, see
 from forewarn.models.gra import GRAClassifier, grey_coefficient
 from forewarn.models.knn import KNNClassifier
 from forewarn.models.neighbours import NeighbourVote
+from forewarn.text import student_key
 
 EVIDENCE = 5
 
@@ -106,6 +107,6 @@ class SafeguardClassifier(StudentClassifier):
 
 
 def _keys(ids: ArrayLike) -> np.ndarray:
-    """Numbers that are equal where ids are, whatever their case or a spreadsheet's lost zeros."""
-    spelt = pd.Series(np.asarray(ids)).astype(str).str.casefold().str.lstrip("0")
+    """Numbers that are equal for one student's ids."""
+    spelt = pd.Series(np.asarray(ids)).astype(str).map(student_key)
     return pd.util.hash_pandas_object(spelt, index=False).to_numpy()

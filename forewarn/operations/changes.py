@@ -40,5 +40,10 @@ def _list_before(run: Version) -> pd.DataFrame | None:
         dated = [(other.scoring_date, order) for order, other in enumerate(lists)]
         sooner = sorted((day, order) for day, order in dated if day and day < run.scoring_date)
         lists = [lists[order] for _, order in sooner]
-    earlier = lists[-1].table(paths.SCORED) if lists else None
-    return None if earlier is None or earlier.empty else earlier
+    # A daily run within one week repeats that week's risks, and must not wipe its news.
+    risks = run.table(paths.SCORED)[[*KEY, "risk"]]
+    for other in reversed(lists):
+        earlier = other.table(paths.SCORED)
+        if len(earlier) and not earlier[[*KEY, "risk"]].equals(risks):
+            return earlier
+    return None

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
+from itertools import takewhile
 from pathlib import Path
 
 from forewarn.errors import InputError
+from forewarn.operations.remotes import erase_from_remotes, on_a_remote
 from forewarn.operations.traces import holds
 from forewarn.study import paths
 from forewarn.study.cache import Cache, Pins, parse_pins
 from forewarn.study.history import History
 from forewarn.study.notes import Notes
-from forewarn.study.quiet import quiet_dvc
 from forewarn.study.store import Workspace
 from forewarn.study.versions import Version
 
@@ -47,7 +48,13 @@ def plan_forgetting(study: Workspace, student: str) -> Erasure:
     finder = cache(lambda md5, name: search(store.path(md5), Path(name)))
 
     def judge(files: list[Path], holder: Callable[[Path], bool]) -> Doomed | None:
-        past, current = (path in files and holder(path) for path in (paths.PAST, paths.CURRENT))
+        def in_any(*folders: Path) -> bool:
+            within = (path for path in files if any(map(path.is_relative_to, folders)))
+            return any(holder(path) for path in within if path.suffix not in (".json", ".pkl"))
+
+        # A run of some stages only leaves the later tables as they were, so each is searched.
+        past = in_any(paths.PAST.parent, paths.BANDED, paths.ALL, paths.STUDENT_EXPLANATIONS)
+        current = in_any(*_OF_CURRENT)
         raw = (path for path in files if path.is_relative_to(paths.RAW))
         if not (past or current or any(map(holder, raw))):
             return None
@@ -55,25 +62,31 @@ def plan_forgetting(study: Workspace, student: str) -> Erasure:
         def doomed(path: Path) -> bool:
             if path.is_relative_to(paths.RAW):  # a log may know the student by name alone
                 return True
-            of_current = any(path.is_relative_to(folder) for folder in _OF_CURRENT)
+            of_current = any(map(path.is_relative_to, _OF_CURRENT))
             return _holds_students(path) and (past or (current and of_current))
 
         return doomed
 
     def in_version(version: Version, path: Path) -> bool:
-        # What is not here cannot be searched, and a remote may still have it.
+        # What is not here cannot be searched, and a remote out of reach may still have it.
         return not version.has(path) or finder(version.files[path], path.name)
 
-    versions = [Version(history, commit) for commit in history.dates]
+    versions = _versions(history)
     verdicts = {each: judge(list(each.files), partial(in_version, each)) for each in versions}
-    outputs = _outputs(study)
+    # A later run of some stages only can look clean, and still pin models learnt from the student.
+    earlier = list(takewhile(lambda version: not verdicts[version], versions))
+    clean = earlier + [version for version in versions if version.is_full and not verdicts[version]]
+    hit, objects = _sweep(study, verdicts, clean)
+
+    outputs, locked = _outputs(study), dict(store.files(_locked(study)))
     in_folder = judge(outputs, lambda path: search(study.root / path, path))
-    files = [path for path in outputs if in_folder and in_folder(path)]
+    files = [
+        path for path in outputs if (in_folder and in_folder(path)) or locked.get(path) in objects
+    ]
     for path in (paths.CHANGES, paths.CHANGES_XLSX):
         if study.has(path) and search(study.root / path, path):
             files.append(path)
-    notes = len(Notes(study.root).about(student))
-    return Erasure(*_sweep(study, verdicts), files, student, notes)
+    return Erasure(hit, objects, files, student, len(Notes(study.root).about(student)))
 
 
 def plan_retention(study: Workspace, days: int) -> Erasure:
@@ -82,12 +95,11 @@ def plan_retention(study: Workspace, days: int) -> Erasure:
     cutoff = datetime.now(UTC) - timedelta(days=days)
     in_use = {history.last_good, history.git("rev-parse", "HEAD")}
     verdicts: dict[Version, Doomed | None] = {
-        Version(history, commit): _holds_students
-        if made < cutoff and commit not in in_use
-        else None
-        for commit, made in history.dates.items()
+        version: _holds_students if version.made < cutoff and version.commit not in in_use else None
+        for version in _versions(history)
     }
-    return Erasure(*_sweep(study, verdicts), files=[])
+    recent = [version for version, verdict in verdicts.items() if not verdict]
+    return Erasure(*_sweep(study, verdicts, recent), files=[])
 
 
 def erase(study: Workspace, erasure: Erasure) -> list[str]:
@@ -106,7 +118,7 @@ def erase(study: Workspace, erasure: Erasure) -> list[str]:
             store.path(md5).unlink(missing_ok=True)
     if store.folder.is_relative_to(study.root):
         shutil.rmtree(store.folder / "runs", ignore_errors=True)
-    return _erase_from_remotes(study.root, erasure.objects)
+    return erase_from_remotes(study.root, erasure.objects)
 
 
 def _history(study: Workspace) -> History:
@@ -136,41 +148,55 @@ def _holds_students(path: Path) -> bool:
     return not shareable and path not in (paths.REPORT, paths.MODEL_CARD)
 
 
-def _outputs(study: Workspace) -> list[Path]:
-    """The stages' files now in the folder, those of an unfinished run included."""
+def _versions(history: History) -> list[Version]:
+    """Every commit. Refuses while some lie on a remote alone, where they cannot be searched."""
+    store = Cache(history.root)
+    versions = [Version(history, commit) for commit in history.dates]
+    pinned = {md5 for each in versions if not each.withdrawn for md5 in each.files.values()}
+    if (absent := pinned - store.contents()) and on_a_remote(history.root, absent):
+        raise InputError(
+            "Some versions are only on a DVC remote. Fetch them with `dvc fetch --all-commits`, "
+            "then give this command again. Nothing was deleted."
+        )
+    return versions
+
+
+def _locked(study: Workspace) -> Pins:
     locked = parse_pins(study.read(paths.LOCK).decode()) if study.has(paths.LOCK) else {}
     locked.pop(paths.METRICS, None)
-    places = [study.root / path for path in (*locked, paths.PREPARED, paths.MODELS)]
+    return locked
+
+
+def _outputs(study: Workspace) -> list[Path]:
+    """The stages' files now in the folder, those of an unfinished run included."""
+    places = [study.root / path for path in (*_locked(study), paths.PREPARED, paths.MODELS)]
     files = {file for place in places for file in (place, *place.rglob("*")) if file.is_file()}
     return sorted(file.relative_to(study.root) for file in files)
 
 
 def _sweep(
-    study: Workspace, verdicts: dict[Version, Doomed | None]
+    study: Workspace, verdicts: dict[Version, Doomed | None], clean: list[Version]
 ) -> tuple[list[Version], set[str]]:
-    """The versions to withdraw, and the objects that no clean version needs."""
+    """The versions to withdraw and the objects to delete. What a `clean` version needs is kept."""
     store = Cache(study.root)
-    kept, doomed = set(), set()
+    named, doomed = set(), set()
     for version, verdict in verdicts.items():
         for path, md5 in version.pins.items():
             inside = dict(store.files({path: md5}))
-            gone = {inside[file] for file in inside if verdict and verdict(file)}
-            kept |= set(inside.values()) - gone
-            doomed |= gone
-            (doomed if gone else kept).add(md5)
-    hit = [
-        version
-        for version, verdict in verdicts.items()
-        if verdict
-        and not version.withdrawn
-        and any(version.has(path) and md5 in doomed - kept for path, md5 in version.files.items())
-    ]
+            named |= {md5, *inside.values()}
+            if gone := {inside[file] for file in inside if verdict and verdict(file)}:
+                doomed |= {md5, *gone}
     # Failed runs and experiments leave objects that no commit names. In a cache that other
     # projects share, they cannot be told from those projects' own.
     if store.folder.is_relative_to(study.root):
-        doomed |= store.contents()
-    own = _users_own(study)
-    return hit, doomed - kept - set(own) - {md5 for pins in own.values() for md5 in pins.values()}
+        doomed |= store.contents() - named
+    for version in clean:
+        doomed -= {*version.pins.values(), *version.files.values()}
+    for md5, files in _users_own(study).items():
+        doomed -= {md5, *files.values()}
+    here = doomed & store.contents()
+    hit = [each for each in verdicts if not each.withdrawn and here & set(each.files.values())]
+    return hit, doomed
 
 
 def _users_own(study: Workspace) -> dict[str, Pins]:
@@ -187,22 +213,3 @@ def _users_own(study: Workspace) -> dict[str, Pins]:
     texts += [file.read_text() for file in files if file.is_file()]
     pins = [pin for text in texts for pin in parse_pins(text).items()]
     return {md5: dict(store.files({path: md5})) for path, md5 in pins}
-
-
-def _erase_from_remotes(root: Path, objects: set[str]) -> list[str]:
-    from dvc.repo import Repo
-
-    unreached = []
-    with quiet_dvc(), Repo(str(root)) as repo:
-        for name in repo.config["remote"]:
-            try:
-                remote = repo.cloud.get_remote_odb(name)
-                # A drive that is not mounted looks like an empty remote.
-                if not remote.fs.exists(remote.path):
-                    raise FileNotFoundError(remote.path)
-                for md5 in sorted(objects):
-                    if remote.exists(md5):
-                        remote.delete(md5)
-            except Exception:  # each kind of remote has errors of its own
-                unreached.append(name)
-    return unreached

@@ -98,7 +98,12 @@ def _lists(results: Artefacts, study: Workspace) -> Iterator[Panel]:
     listing = with_changes(results) if isinstance(results, Version) else results.table(paths.SCORED)
     counted = [name for name in ("listed", "second_look", "new", "risk_rose") if name in listing]
     sizes = {"students": len(listing)} | {name: int(listing[name].sum()) for name in counted}
-    yield Panel("list", "The list's size", [sizes])
+    unranked = _json(results, paths.COHORT)["current"] - len(listing)
+    why = (
+        f"{unranked:,} current students are not ranked: their course is over or too young to warn "
+        "on (lists begin on day 7 at the earliest), or they joined it this week."
+    )
+    yield Panel("list", "The list's size", [sizes], [why] * (unranked > 0))
     if not isinstance(results, Version):
         return
     sheet = list_sheet(listing, results.settings.columns)

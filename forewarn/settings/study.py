@@ -1,6 +1,7 @@
 """All of params.yaml."""
 
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
@@ -102,6 +103,10 @@ class Settings(TableSettings):
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         candidates = self.candidates
+        if wrappers := {"graft", "fusion"} & {*candidates.models, *candidates.fusions}:
+            raise ValueError(
+                f"'{min(wrappers)}' is set by candidates.grafts and candidates.fusions"
+            )
         sections = [*candidates.models, *candidates.fusions, *candidates.grafts]
         _refer("models", [*sections, "knn", "gra", "graft", "fusion"], self.models, "candidates")
         _refer("synthesis.trees", self.synthesis.generators, self.synthesis.trees, "generators")
@@ -111,6 +116,11 @@ class Settings(TableSettings):
         if self.champion.name:
             _refer("candidates", [self.champion.name], candidates.names, "champion.name")
         if self.lms.system:  # its columns are mostly features, which are not known yet
+            files = [PurePath(source.file or "") for source in self.lms.mapping.values()]
+            if any(file.is_absolute() or ".." in file.parts for file in files):
+                raise ValueError(
+                    "each file of lms.mapping must lie in the exports' folder, to be versioned"
+                )
             if self.checkpoints.main is None:
                 raise ValueError("checkpoints.main needs a day of the course, such as 28")
         elif self.checkpoints.main is not None or self.checkpoints.plotted:

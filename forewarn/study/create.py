@@ -12,6 +12,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from forewarn import TEMPLATE
 from forewarn.errors import InputError
 from forewarn.settings.data import TableSettings
+from forewarn.settings.parse import parse_settings
 from forewarn.study import paths
 from forewarn.study.history import History
 from forewarn.study.quiet import quiet_dvc
@@ -62,6 +63,7 @@ def create_study(root: Path, raw: Mapping[Path, Path], params: bytes) -> None:
     from dvc.repo import Repo
 
     refuse_taken(root)
+    parse_settings(params)
     (root / paths.RAW).mkdir(parents=True)
     try:
         for name, source in raw.items():

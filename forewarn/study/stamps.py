@@ -8,7 +8,10 @@ import forewarn
 from forewarn.study import paths
 
 _HEADER = "# Stamps of forewarn's code and libraries. `forewarn run` keeps this file up to date.\n"
-_SHARED = "settings/*.py study/store.py text.py privacy.py tasks/sides.py"
+_SHARED = (
+    "settings/*.py study/store.py study/metrics.py compare/metrics.py "
+    "text.py privacy.py tasks/sides.py"
+)
 
 # Family: its source files, and the distributions that shape its results.
 FAMILIES = {

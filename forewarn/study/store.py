@@ -25,6 +25,20 @@ if TYPE_CHECKING:
 Record = TypeVar("Record")
 
 
+class _StablePickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, protocol=5)
+        # Pickle's memo records which equal strings are one object, and that varies with whatever
+        # else the process has done.
+        self.fast = True
+
+    def reducer_override(self, obj: object) -> Any:
+        """A pydantic model holds a set, whose order changes from one process to the next."""
+        if isinstance(obj, BaseModel):
+            return type(obj).model_validate_json, (obj.model_dump_json(),)
+        return NotImplemented
+
+
 class Artefacts(ABC):
     """A study's files at one moment."""
 
@@ -108,9 +122,5 @@ class Workspace(Artefacts):
 
     def write_model(self, path: Path, model: object) -> None:
         content = io.BytesIO()
-        pickler = pickle.Pickler(content, protocol=5)
-        # Pickle's memo records which equal strings are one object, and that varies with whatever
-        # else the process has done.
-        pickler.fast = True
-        pickler.dump(model)
+        _StablePickler(content).dump(model)
         self.write(path, content.getvalue())

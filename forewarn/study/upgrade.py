@@ -15,7 +15,7 @@ from forewarn.study import paths
 from forewarn.study.stamps import made_by_other_template
 from forewarn.study.store import Workspace
 
-_USERS_OWN = ("columns", "names", "phrases")
+_SAMPLES_OWN = ("columns", "file", "cuts", "open", "names", "phrases")
 """Keys under which the template describes the sample, and not defaults."""
 
 
@@ -74,6 +74,8 @@ def _add_missing(theirs: CommentedMap, template: CommentedMap) -> bool:
     """Adds the settings that the user's file lacks, each with its comment."""
     added = False
     for key, default in template.items():
+        if key in _SAMPLES_OWN:
+            continue
         nested = isinstance(default, CommentedMap) and len(default) > 0
         if key not in theirs:
             theirs[key] = CommentedMap() if nested else deepcopy(default)
@@ -82,7 +84,7 @@ def _add_missing(theirs: CommentedMap, template: CommentedMap) -> bool:
                 if words:
                     theirs.yaml_add_eol_comment(words, key, column=0)
             added = True
-        if nested and key not in _USERS_OWN and isinstance(theirs[key], CommentedMap):
+        if nested and isinstance(theirs[key], CommentedMap):
             added |= _add_missing(theirs[key], default)
     return added
 
@@ -98,8 +100,10 @@ def _merged_pipeline(pipeline: bytes) -> bytes:
         if not str(stage.get("do", stage).get("cmd")).startswith("forewarn stage ")
     }
     sections = {key: section for key, section in theirs.items() if key not in ours}
-    if not stages and not sections:
+    variables = [entry for entry in theirs.get("vars", []) if entry not in ours["vars"]]
+    if not (stages or sections or variables):
         return template
     ours["stages"].update(stages)
+    ours["vars"].extend(variables)
     ours.update(sections)
     return dumped(ours)

@@ -8,6 +8,7 @@ from pandas.api.types import is_numeric_dtype
 from pydantic import BaseModel
 
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.text import unused
 
 MOST_PROFILES = 12
 MOST_BINS = 8
@@ -40,7 +41,7 @@ def profile_columns(
         labels, bins = binning(column.dropna(), pd.concat([column, synthetic[name]]))
         if column.isna().sum() >= SMALLEST_GROUP:
             bins[np.concatenate([column.isna(), synthetic[name].isna()])] = len(labels)
-            labels.append(_unused("missing", labels))
+            labels.append(unused("missing", labels))
         if len(labels) < 2:
             continue
         real_bins, synthetic_bins = np.split(bins, [len(real)])
@@ -106,13 +107,8 @@ def _bin_categories(real: pd.Series, values: pd.Series) -> tuple[list[str], np.n
     bins = named.index.get_indexer(values)
     if named.sum() < len(real):
         bins[(bins < 0) & values.notna().to_numpy()] = len(labels)
-        labels.append(_unused("other", labels))
+        labels.append(unused("other", labels))
     return labels, bins
-
-
-def _unused(label: str, labels: list[str]) -> str:
-    """A real category can be called "other" too, and a chart would draw the two as one."""
-    return _unused(f"({label})", labels) if label in labels else label
 
 
 def _shares(bins: np.ndarray, count: int) -> list[float]:

@@ -32,9 +32,9 @@ def synthesize_table(
     rng = np.random.default_rng(seed)
     kept = columns.having("course", "term", "outcome", "number", "category", "protected")
     real, bands = past[kept], past[BAND].to_numpy()
-    blurred = real.apply(
-        lambda cells: cells if cells.name == columns.outcome else _blur(cells, rng)
-    )
+    blurred = real.apply(_blur, rng=rng)
+    # Band by band, so that each outcome stays in its own.
+    blurred[columns.outcome] = real[columns.outcome].groupby(bands).transform(_blur, rng)
     held = rng.permutation(len(real)) < HELD_OUT * len(real)
     generator.fit(blurred[~held], bands[~held])
 
@@ -53,9 +53,12 @@ def synthesize_table(
     made, made_bands = made.iloc[safe].reset_index(drop=True), made_bands[safe]
     scores = score_sample(real[~held], bands[~held], real[held], made, made_bands, seed=seed)
 
-    for name, cells in real.select_dtypes("number").items():
-        if (cells.dropna() % 1 == 0).all():
-            made[name] = made[name].astype("Int64")
+    for name, cells in real.items():
+        numbers = pd.to_numeric(cells, errors="coerce")
+        # Ages and codes are kept as text inside a study.
+        if numbers.count() == cells.count() and name not in columns.having("course", "term"):
+            whole = (numbers.dropna() % 1 == 0).all()
+            made[name] = pd.to_numeric(made[name]).astype("Int64" if whole else float)
     if identifier := columns.one("id"):
         made[identifier] = [
             f"synthetic-{number:0{len(str(rows))}}" for number in range(1, rows + 1)

@@ -14,11 +14,8 @@ from forewarn.errors import InputError
 from forewarn.settings.data import Checks, TableSettings
 from forewarn.tables.bands import SMALLEST_BAND, assign_bands, shortage
 from forewarn.tables.check_report import Check, CheckReport, Severity
-from forewarn.tables.cohort import KEPT, STUDENT, key_columns
+from forewarn.tables.cohort import KEPT, LARGEST, STUDENT, key_columns
 from forewarn.tables.expectations import parse_expectation
-
-LARGEST = 1e30
-"""Models compute in 32 bits, where larger numbers overflow."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ BAND = "@band"
 
 KEPT: tuple[Role, ...] = ("id", "course", "term", "outcome", "number", "category", "protected")
 MOST_TERMS = 200
+LARGEST = 1e30
+"""Models compute in 32 bits, where larger numbers overflow."""
 
 
 class CohortSummary(BaseModel):
@@ -79,6 +81,14 @@ def load_students(path: Path, data: Data, columns: Columns) -> pd.DataFrame:
     for name in present.having("category", "course", "term", "protected"):
         students[name] = one_spelling(students[name])
     _refuse_repeats(table, students, present)
+    for name in present.having("number"):
+        if len(rows := students.index[students[name].abs() > LARGEST]):
+            raise InputError(
+                f"{table.file}, column '{name}', {name_rows(rows)}: the number is infinite or too "
+                "large. Correct it, or leave it blank."
+            )
+    if header := table.find(columns.outcome):
+        students[columns.outcome] = as_text(table, header)
     return students.reset_index(drop=True)
 
 

@@ -10,6 +10,7 @@ from forewarn.errors import InputError
 from forewarn.settings.data import Columns, Split
 from forewarn.tables.bands import SMALLEST_BAND
 from forewarn.tables.cohort import BAND, STUDENT, CohortSummary
+from forewarn.text import student_key
 
 ENOUGH_AT_RISK = 20
 """With fewer at-risk students on the test side, its figures are a lottery."""
@@ -32,7 +33,7 @@ def split_students(
 ) -> tuple[pd.DataFrame, SplitSummary]:
     """Each past row's `side`, and its fold in `fold_1` and on (-1 off the training side)."""
     rng = np.random.default_rng(seed)
-    bands, students = past[BAND].to_numpy(), pd.factorize(past[STUDENT].str.lower())[0]
+    bands, students = past[BAND].to_numpy(), pd.factorize(past[STUDENT].map(student_key))[0]
     term = columns.one("term")
 
     obstacle = _why_terms_cannot_split(term, summary)

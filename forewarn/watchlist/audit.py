@@ -114,10 +114,10 @@ def recoveries(
     return [
         Recovery(
             safeguard=str(name),
-            places=(flag & unlisted).sum(),
-            recovered=(flag & unlisted & at_risk).sum(),
-            false_alarms=(flag & unlisted & ~at_risk).sum(),
-            by_longer_list=next_in_line[: (flag & unlisted).sum()].sum(),
+            places=flag.sum(),
+            recovered=(flag & at_risk).sum(),
+            false_alarms=(flag & ~at_risk).sum(),
+            by_longer_list=next_in_line[: flag.sum()].sum(),
             misjudged_recovered=(banded[name] & at_risk & (predicted != 0)).sum(),
         )
         for name, flag in raised.items()

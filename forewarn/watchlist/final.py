@@ -51,6 +51,8 @@ class FinalModel:
     ) -> Self:
         columns = schema.columns
         students, codes = past[columns.predictors], past[BAND].to_numpy()
+        # Percentiles spread alike in every class, but for ties, which would pass for drift.
+        relative = [name for name in schema.names if name.endswith("_percentile")]
         return cls(
             recipe.champion,
             recipe.model.fit(students, codes),
@@ -58,7 +60,7 @@ class FinalModel:
             Typical(students, codes, columns.one("course")),
             schema,
             bands,
-            {str(name): Spread(cells) for name, cells in students.items()}
+            {str(name): Spread(cells) for name, cells in students.items() if name not in relative}
             | {RISK: Spread(pd.Series(recipe.held_out_risks))},
             plan,
         )
@@ -90,7 +92,7 @@ class FinalModel:
         parts = [
             ranks,
             second_look(
-                opinions, concerns(opinions, rank), ranks["listed"].to_numpy(), self.bands.names
+                opinions, concerns(opinions, rank, ranks["listed"].to_numpy()), self.bands.names
             ),
             word_reasons(contributions(self.model, students, typical), students, typical, wording),
         ]

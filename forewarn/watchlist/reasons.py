@@ -78,7 +78,7 @@ def word_reasons(
 
 
 def _sentence(column: str, value: Any, usual: Any, wording: Wording) -> str:
-    shown, usually = (_shown(column, cell, wording) for cell in (value, usual))
+    shown, usually = (in_words(column, cell, wording) for cell in (value, usual))
     if shown == usually and isinstance(value, float):
         shown, usually = f"{value:.10g}", f"{usual:.10g}"
     if column in wording.phrases and not pd.isna(value):
@@ -88,12 +88,12 @@ def _sentence(column: str, value: Any, usual: Any, wording: Wording) -> str:
     return f"{fact}; typical of students not at risk: {usually}"
 
 
-def _shown(column: str, cell: Any, wording: Wording) -> str:
+def in_words(column: str, cell: Any, wording: Wording) -> str:
     if pd.isna(cell):
         return "missing"
     if isinstance(cell, str):
         text = cell
-    else:
-        text = f"{cell:.2f}".rstrip("0").rstrip(".") if abs(cell) >= 1 else f"{cell:.3g}"
+    else:  # three figures, but every digit before the point
+        text = f"{cell:.0f}" if abs(cell) >= 100 else f"{cell:.3g}"
     words = wording.values.get(column, {})
     return next((words[code] for code in words if fold(code) == fold(text)), text)

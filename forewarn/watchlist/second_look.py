@@ -9,34 +9,37 @@ from forewarn.models.safeguard import Opinion
 
 
 def concerns(
-    opinions: Mapping[str, Opinion], rank: Callable[[np.ndarray], pd.DataFrame]
+    opinions: Mapping[str, Opinion], rank: Callable[[np.ndarray], pd.DataFrame], listed: np.ndarray
 ) -> pd.DataFrame:
-    """For each safeguard, whether it would list the student, or finds at risk the likeliest band.
+    """For each safeguard, the unlisted students whom it would list, or finds likeliest at risk.
 
-    The second is Chou's rule. Where few students are at risk it raises almost nobody by itself.
+    The second is Chou's rule. Where few students are at risk it raises almost nobody, and where
+    many are it would swamp staff, so there are never more second looks than places on the list.
     """
-    return pd.DataFrame(
+    raised = pd.DataFrame(
         {
-            name: opinion.at_risk | (opinion.above_average & rank(opinion.risk)["listed"])
+            name: ~listed & (opinion.at_risk | opinion.above_average & rank(opinion.risk)["listed"])
             for name, opinion in opinions.items()
         }
     )
+    risk = np.mean([opinion.risk for opinion in opinions.values()], axis=0)
+    raised.loc[rank(risk * raised.any(axis=1).to_numpy())["rank"] > listed.sum()] = False
+    return raised
 
 
 def second_look(
     opinions: Mapping[str, Opinion],
     concerned: pd.DataFrame,
-    listed: np.ndarray,
     band_names: list[str],
 ) -> pd.DataFrame:
     """`second_look`, the `safeguards` that ask for it, and the outcomes of `similar_students`.
 
     The similar students are those of the safeguard that is most concerned.
     """
-    raised = concerned.to_numpy() & ~listed[:, None]
+    raised = concerned.to_numpy()
     worried = np.argmax([opinion.risk for opinion in opinions.values()], axis=0)
     similar = np.array([opinion.similar for opinion in opinions.values()])
-    outcomes = np.array(band_names, dtype=object)[similar[worried, np.arange(len(listed))]]
+    outcomes = np.array(band_names, dtype=object)[similar[worried, np.arange(len(raised))]]
     guards = np.array(list(opinions), dtype=object)
     return pd.DataFrame(
         {

@@ -80,7 +80,9 @@ def try_list(
         gain_low=low,
         gain_high=high,
         verdict=verdict,
-        safeguards=recoveries(opinions, concerns(opinions, rank), ranks, bands, predicted),
+        safeguards=recoveries(
+            opinions, concerns(opinions, rank, ranks["listed"].to_numpy()), ranks, bands, predicted
+        ),
     )
     protected = columns.having("protected")
     return Audit(

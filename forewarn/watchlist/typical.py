@@ -33,11 +33,12 @@ class Typical:
 
 
 def _profile(students: pd.DataFrame) -> list[object]:
-    return [_usual(cells.dropna()) for _, cells in students.items()]
+    return [_usual(cells) for _, cells in students.items()]
 
 
 def _usual(cells: pd.Series) -> object:
-    if cells.empty:
+    """Blank, where that is what most have: a tick, a resit mark or a penalty."""
+    if cells.isna().mean() > 0.5:
         return np.nan
     if pd.api.types.is_numeric_dtype(cells):
         return float(cells.quantile(0.5, interpolation="lower"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 import pandas as pd
 import polars as pl
@@ -27,17 +28,27 @@ class Running:
     today: date | None
     main: int
 
-    @property
+    @cached_property
     def reached(self) -> pl.DataFrame:
         return checkpoints_reached(self.records, self.today, self.main)
 
-    def tables(self, model_for: Callable[[int], FinalModel]) -> dict[int, pd.DataFrame]:
-        """For each checkpoint reached, its classes' students with the features of its model."""
+    def tables(self, model_for: Callable[[int], FinalModel | None]) -> dict[int, pd.DataFrame]:
+        """For each checkpoint reached, its classes' students with the features of its model.
+
+        A week that has no model falls back on the main checkpoint, if that has passed.
+        """
+        usable = {
+            day: day if model_for(day) else self.main if day > self.main else None
+            for day in self.reached["checkpoint"].drop_nulls().unique()
+        }
+        reached = self.reached.with_columns(pl.col("checkpoint").replace(usable))
         tables = {}
         names = [*self.columns.having("course"), *self.columns.having("term")]
-        for (day,), classes in self.reached.drop_nulls("checkpoint").group_by("checkpoint"):
+        for (day,), classes in reached.drop_nulls("checkpoint").group_by("checkpoint"):
             theirs = self.students.merge(classes.select(CLASS).to_pandas().set_axis(names, axis=1))
-            plan = FeaturePlan.model_validate_json(model_for(day).plan or "")
+            model = model_for(day)
+            assert model and model.plan
+            plan = FeaturePlan.model_validate_json(model.plan)
             tables[day] = with_features(theirs, self.records, plan, self.columns)
         return dict(sorted(tables.items()))
 

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -147,6 +148,26 @@ def test_forgetting_a_current_student_keeps_the_models(study, course):
     ]
     assert any(b"SIM00001" in content for content in cached)
     assert not any(b"SIM01200" in content for content in cached)
+
+
+@pytest.mark.slow
+def test_forget_reaches_what_a_run_of_some_stages_left_stale(study, course):
+    course[course["student_id"] != "SIM00007"].to_csv(study / "data/raw/course.csv", index=False)
+    forewarn("run", study, "screen")
+    forewarn("forget", study, "--id", "SIM00007", "--yes")
+    files = [file for file in study.rglob("*") if file.is_file()]
+    assert not [
+        file
+        for file in files
+        if file.suffix == ".pkl" or b"SIM00007" in everything(file.read_bytes())
+    ]
+
+
+def test_forget_refuses_while_versions_are_only_on_a_remote(study, tmp_path):
+    command("dvc", "remote", "add", "--local", "--default", "store", tmp_path / "store", cwd=study)
+    command("dvc", "push", "--all-tags", cwd=study)
+    shutil.rmtree(study / ".dvc/cache")
+    assert "dvc fetch" in refusal("forget", study, "--id", "somebody", "--yes")
 
 
 def test_retention_drops_old_versions_but_never_the_one_in_use(study, course, tmp_path):

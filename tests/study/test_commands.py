@@ -5,7 +5,7 @@ import pytest
 
 from forewarn.cli import main
 
-from studies import command, forewarn, refusal
+from studies import command, forewarn, refusal, set_params
 
 INIT = ["--target", "final_score", "--cuts", "60,80"]
 
@@ -79,6 +79,17 @@ def test_score_refuses_a_missing_predictor_by_name_and_never_overwrites_its_inpu
     assert "'quizzes'" in refusal("score", quick, file, "--out", tmp_path / "list.csv")
     assert "the file being read" in refusal("score", quick, file, "--out", file)
     assert not (tmp_path / "list.csv").exists()
+
+
+def test_score_reads_numbers_as_the_study_does_and_refuses_infinite_ones(study, current, tmp_path):
+    current.assign(homework=float("inf")).to_parquet(tmp_path / "new.parquet")
+    message = refusal("score", study, tmp_path / "new.parquet", "--out", tmp_path / "list.csv")
+    assert "'homework'" in message and "infinite" in message
+
+    command("git", "config", "forewarn.managed", "false", cwd=study)  # so the folder is read
+    set_params(study, {"data.decimal": ","})
+    listing = score(study, current[:1].assign(homework="1.000", midterm=10), tmp_path)
+    assert "homework: 1000;" in " ".join(listing.filter(like="reason").iloc[0])
 
 
 def test_score_reads_the_last_good_run_and_not_the_folder(study, current, tmp_path):

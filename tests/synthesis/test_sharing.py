@@ -30,6 +30,13 @@ def test_no_rare_row_category_or_extreme_is_copied():
     assert made["a"].dtype == "Int64"
 
 
+def test_an_outcome_that_one_student_has_is_not_published():
+    real = past(*np.random.default_rng(1).integers(30, size=(2, 300)) * 1.0)
+    real.loc[real["end"].eq("pass").idxmax(), "end"] = "expelled"
+    made = synthesize_table(real, COLUMNS, CartGenerator(random_state=0), 2000, seed=0).table
+    assert set(made["end"]) == {"fail", "pass"}
+
+
 def test_a_table_that_can_only_be_copied_is_refused():
     real = past(np.arange(100.0) // 2, np.zeros(100))
     with pytest.raises(InputError, match="identifiable"):

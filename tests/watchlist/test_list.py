@@ -1,4 +1,5 @@
 import io
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ from forewarn.watchlist.ranking import rank_students
 from forewarn.watchlist.reasons import contributions, word_reasons
 from forewarn.watchlist.second_look import concerns
 from forewarn.watchlist.sheet import list_sheet
+from forewarn.watchlist.typical import Typical
 
 NUMBERS = [
     "roll_calls",
@@ -142,12 +144,25 @@ def test_only_unlisted_students_get_a_second_look_with_five_similar_outcomes(fin
     assert second["similar_students"].str.fullmatch(r"((Bad|Average|Good)(; |$)){5}").all()
 
 
+def test_second_looks_never_outnumber_the_list():
+    risk, everyone = np.linspace(0.6, 0.9, 260), np.ones(260, bool)
+    opinions = {"KNN": models.safeguard.Opinion(risk, everyone, everyone, np.zeros((260, 5)))}
+    rank = partial(rank_students, table=CURRENT, columns=COLUMNS, reach=ListSettings())
+    raised = concerns(opinions, rank, np.arange(260) < 10)["KNN"]
+    assert raised[raised].index.tolist() == list(range(250, 260))
+
+
+def test_blank_is_typical_of_a_column_that_is_mostly_blank():
+    students = pd.DataFrame({"late_fee": pd.array(["x"] + [None] * 9, dtype="str")})
+    assert Typical(students, np.ones(10), None).beside(students)["late_fee"].isna().all()
+
+
 def test_the_safeguards_audit_sets_them_beside_a_longer_list():
     bands, everyone = np.array([0, 0, 1, 0, 1, 0]), np.ones(6, bool)
     ranks = pd.DataFrame({"rank": range(1, 7), "listed": [True] + [False] * 5})
     raised = np.array([True, False, False, True, False, True])
     opinions = {"KNN": models.safeguard.Opinion(raised * 1.0, raised, everyone, np.zeros((6, 5)))}
-    concerned = concerns(opinions, lambda risk: ranks)
+    concerned = pd.DataFrame({"KNN": raised & ~ranks["listed"]})
     audit = recoveries(opinions, concerned, ranks, bands, np.array([0, 0, 1, 0, 1, 1]))[-1]
     assert (audit.places, audit.recovered, audit.false_alarms) == (2, 2, 0)
     assert (audit.by_longer_list, audit.misjudged_recovered) == (1, 1)
