@@ -64,7 +64,7 @@ class Student:
         """The outcomes and predictors of the past students whom the list gives as similar."""
         opinion = max(self.opinions.values(), key=lambda opinion: opinion.risk[0])
         outcomes = [self.final.bands.names[band] for band in opinion.similar[0]]
-        return outcomes, self.final.safeguards.past_students().reindex(opinion.cases[0])
+        return outcomes, self.final.safeguards.past_students().iloc[opinion.cases[0]]
 
     @property
     def at_main_checkpoint(self) -> bool:
@@ -94,10 +94,8 @@ class Student:
         return {name: standing.calibrated(raw)[0] for name, standing in standings.items()}
 
     def explained(self) -> tuple[Shap, Lime]:
-        """Against past students or, if the model was stored without them, current ones."""
         model, past = self.final.model, self.final.safeguards.past_students()
-        reference = (self.cohort if past.empty else past)[self.values.columns]
-        reference = reference.astype(self.values.dtypes)
+        reference = past.astype(self.values.dtypes)
         background = typical_students(model, reference, SHAP_BACKGROUND)
         return (
             shap_values(model, self.values, background),

@@ -85,7 +85,7 @@ def _over_time(student: Student) -> list[Component]:
 
 def _similar(student: Student) -> Component:
     outcomes, past = student.similar()
-    columns = [name for name in student.telling[:VALUES_COMPARED] if name in past]
+    columns = student.telling[:VALUES_COMPARED]
     at_risk = student.final.bands.names[0]
 
     def values(row: pd.Series) -> list[str]:

@@ -1,6 +1,6 @@
 """Safeguards: a second opinion from similar past students (Chou 2023)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -40,7 +40,7 @@ class Opinion:
     above_average: np.ndarray
     similar: np.ndarray
     """The bands of the five most similar past students, the most similar first."""
-    cases: np.ndarray = field(default_factory=lambda: np.empty((0, EVIDENCE), dtype=int))
+    cases: np.ndarray
     """Those five, as rows of `SafeguardClassifier.past_students`."""
 
 
@@ -73,8 +73,8 @@ class SafeguardClassifier(StudentClassifier):
         self.cells_ = {name: cells.to_numpy(copy=True) for name, cells in students.items()}
 
     def past_students(self) -> pd.DataFrame:
-        """The predictors of the students learnt from. Empty for a model stored without them."""
-        return pd.DataFrame(getattr(self, "cells_", {}))
+        """The predictors of the students learnt from."""
+        return pd.DataFrame(self.cells_)
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         return np.mean([guard.predict_proba(students) for guard in self.guards_.values()], axis=0)

@@ -93,7 +93,7 @@ def in_words(column: str, cell: Any, wording: Wording) -> str:
         return "missing"
     if isinstance(cell, str):
         text = cell
-    else:  # three figures, but every digit before the point
-        text = f"{cell:.0f}" if abs(cell) >= 100 else f"{cell:.3g}"
+    else:
+        text = f"{cell:.2f}".rstrip("0").rstrip(".") if abs(cell) >= 1 else f"{cell:.3g}"
     words = wording.values.get(column, {})
     return next((words[code] for code in words if fold(code) == fold(text)), text)

@@ -60,15 +60,6 @@ def test_details_cover_every_model_and_shap_adds_up(students):
     assert shap.base + shap.values.iloc[0].sum() == pytest.approx(student.entry["risk"], abs=1e-5)
 
 
-def test_a_model_stored_without_past_students_still_shows_their_outcomes(quick, words):
-    results = Latest(quick)()
-    student = Student(results, results.listing.index[0])
-    del student.final.safeguards.cells_
-    outcomes, rows = student.similar()
-    assert len(outcomes) == 5 and rows.columns.empty
-    assert "SHAP shares out" in words(details.content(student))
-
-
 @pytest.mark.slow
 def test_at_another_checkpoint_only_that_days_model_speaks(weekly, shown, words):
     results = Latest(weekly)()

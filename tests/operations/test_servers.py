@@ -109,7 +109,7 @@ def test_the_ui_needs_its_login_and_shows_an_earlier_runs_graph_and_artifacts(
         ).json()
         nodes = dict(graph["nodes"])
         [train] = [node for node in nodes.values() if "train@dt" in node["label"]]
-        assert [nodes[parent["id"]]["label"] for parent in train["parents"]] == ["screen"]
+        assert {nodes[parent["id"]]["label"] for parent in train["parents"]} == {"screen"}
 
         page.set_default_timeout(120_000)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())

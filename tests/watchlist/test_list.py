@@ -146,7 +146,7 @@ def test_only_unlisted_students_get_a_second_look_with_five_similar_outcomes(fin
 
 def test_second_looks_never_outnumber_the_list():
     risk, everyone = np.linspace(0.6, 0.9, 260), np.ones(260, bool)
-    opinions = {"KNN": models.safeguard.Opinion(risk, everyone, everyone, np.zeros((260, 5)))}
+    opinions = {"KNN": models.safeguard.Opinion(risk, everyone, everyone, *np.zeros((2, 260, 5)))}
     rank = partial(rank_students, table=CURRENT, columns=COLUMNS, reach=ListSettings())
     raised = concerns(opinions, rank, np.arange(260) < 10)["KNN"]
     assert raised[raised].index.tolist() == list(range(250, 260))
@@ -161,7 +161,9 @@ def test_the_safeguards_audit_sets_them_beside_a_longer_list():
     bands, everyone = np.array([0, 0, 1, 0, 1, 0]), np.ones(6, bool)
     ranks = pd.DataFrame({"rank": range(1, 7), "listed": [True] + [False] * 5})
     raised = np.array([True, False, False, True, False, True])
-    opinions = {"KNN": models.safeguard.Opinion(raised * 1.0, raised, everyone, np.zeros((6, 5)))}
+    opinions = {
+        "KNN": models.safeguard.Opinion(raised * 1.0, raised, everyone, *np.zeros((2, 6, 5)))
+    }
     concerned = pd.DataFrame({"KNN": raised & ~ranks["listed"]})
     audit = recoveries(opinions, concerned, ranks, bands, np.array([0, 0, 1, 0, 1, 1]))[-1]
     assert (audit.places, audit.recovered, audit.false_alarms) == (2, 2, 0)
