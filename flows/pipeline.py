@@ -4,6 +4,7 @@
 stage, so that the work in between can run in parallel and still leave the same dvc.lock.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -117,6 +118,12 @@ class Pipeline:
 
     def begin(self, name: str) -> Need:
         stage = self._stages[name]
+        if name in self._touched:
+            # A retry. DVC has the new inputs on record by now, and would take the old outputs for
+            # theirs.
+            stage.remove_outs()
+            stage.save_deps()
+            return "run"
         if not stage.changed():
             return "unchanged"
         self._touched.append(name)
@@ -177,6 +184,14 @@ def _command(stage: Any) -> str:
     return stage.cmd if isinstance(stage.cmd, str) else " && ".join(stage.cmd)
 
 
+def _clear_torn_lock(file: Path) -> None:
+    """A kill or a full disk can leave half of this file, and DVC then refuses to do anything."""
+    try:
+        json.loads(file.read_bytes())
+    except (FileNotFoundError, ValueError):
+        file.unlink(missing_ok=True)
+
+
 @contextmanager
 def open_pipeline(root: Path) -> Iterator[Pipeline]:
     with quiet_dvc(), ExitStack() as stack:
@@ -184,6 +199,7 @@ def open_pipeline(root: Path) -> Iterator[Pipeline]:
             repo = stack.enter_context(Repo(str(root)))
             stack.enter_context(lock_repo(repo))
             stack.enter_context(repo.scm_context(quiet=True))
+            _clear_torn_lock(Path(repo.tmp_dir) / "rwlock")
             pipeline = Pipeline(repo)
         except LockError:
             raise InputError(f"A dvc command is running in {root}. Wait for it to end.") from None
