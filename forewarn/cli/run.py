@@ -1,11 +1,14 @@
 import logging
 import os
+import shutil
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import date
 from pathlib import Path
 
 from forewarn.cli.terminal import show_table
+from forewarn.errors import StageError
 from forewarn.flows.server import await_server, prefect_server
 from forewarn.flows.session import Run, finish_if_current
 from forewarn.flows.workers import warm_workers
@@ -13,21 +16,38 @@ from forewarn.study import paths
 from forewarn.study.metrics import Metrics
 from forewarn.study.store import Workspace
 
+LITTLE_SPACE = 10_000_000
+
 
 def main(
     study: Path, stages: list[str], as_of: date | None = None, dask: str | None = None
 ) -> None:
-    run = finish_if_current(study, stages, as_of)
-    if run:
-        print("Nothing has changed, so no stage was run.")
-    else:
-        run = _run_flow(study, stages, as_of, dask)
+    with _naming_a_full_disk(study):
+        run = finish_if_current(study, stages, as_of)
+        if run:
+            print("Nothing has changed, so no stage was run.")
+        else:
+            run = _run_flow(study, stages, as_of, dask)
     if stages:
         print(f"Up to date: {', '.join(stages)}. A run of the whole study makes a version.")
     else:
         _show_results(study, run)
     for alert in run.alerts:
         print(f"Note: {alert}")
+
+
+@contextmanager
+def _naming_a_full_disk(study: Path) -> Iterator[None]:
+    """Prefect, DVC, git and SQLite each fail on one in their own way."""
+    try:
+        yield
+    except Exception:
+        if study.is_dir() and shutil.disk_usage(study).free < LITTLE_SPACE:
+            raise StageError(
+                f"The disk of {study} is out of space. Free some and run again; the last version "
+                "is intact."
+            ) from None
+        raise
 
 
 def _run_flow(study: Path, stages: list[str], as_of: date | None, dask: str | None) -> Run:
