@@ -54,6 +54,8 @@ def _run_flow(study: Path, stages: list[str], as_of: date | None, dask: str | No
     print("Starting Prefect and the workers.", flush=True)
     # Prefect's own log is kept for its UI. The terminal gets a line a stage, and one error.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
+    logging.raiseExceptions = False
     with prefect_server(study.resolve()), nullcontext() if dask else warm_workers():
         from forewarn.flows.stages import progress
         from forewarn.flows.study import run_study

@@ -51,7 +51,7 @@ def choose_champion(
     blend: Sequence[str],
     rule: Champion,
 ) -> Choice:
-    """The lowest log loss wins, unless a more readable model is within `rule.margin` of it.
+    """The lowest log loss wins, unless a readable model is within `rule.margin` of it.
 
     Predictions are shaped (repeats, students, bands), and `folds` (repeats, students).
     """
@@ -72,7 +72,7 @@ def choose_champion(
     else:
         best = min(allowed, key=losses.__getitem__)
         close = [name for name in allowed if losses[name] <= losses[best] * (1 + rule.margin)]
-        champion = min(close, key=opacity)
+        champion = min(filter(is_readable, close), key=opacity, default=best)
         field = "the readable models" if rule.readable_only else "all models"
         reason = f"of {field}, it did best in cross-validation on the training students"
         if champion != best:

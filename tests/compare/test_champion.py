@@ -29,6 +29,7 @@ def test_the_blend_wins_where_its_members_know_different_things():
 def test_the_more_readable_model_wins_a_near_tie_only():
     assert choose({"dnn": ONE + TWO, "dt": ONE + 0.9 * TWO}).champion == "dt"
     assert choose({"dnn": ONE + TWO, "dt": ONE}).champion == "dnn"
+    assert choose({"dnn": ONE + TWO, "forest": ONE + 0.9 * TWO}).champion == "dnn"
 
 
 def test_models_are_compared_after_calibration():
