@@ -7,10 +7,10 @@ demo: install
 	$(BIN)/forewarn demo
 
 test: install
-	$(BIN)/pytest -n auto --dist loadgroup -m "not slow"
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 
 test-slow: install
-	$(BIN)/pytest -n auto --dist loadgroup -m slow
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 # mypy reads the folders as a wheel lays them out, with flows/ and tasks/ inside the package.
 lint: install

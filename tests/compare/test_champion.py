@@ -32,6 +32,20 @@ def test_the_more_readable_model_wins_a_near_tie_only():
     assert choose({"dnn": ONE + TWO, "forest": ONE + 0.9 * TWO}).champion == "dnn"
 
 
+def test_a_lead_that_chance_could_give_does_not_displace_the_blend():
+    members = {
+        "logistic": ONE + TWO + 0.3 * np.roll(ONE, 1),
+        "dnn": ONE + TWO - 0.3 * np.roll(TWO, 1),
+    }
+    seen = {name: seeing(odds) for name, odds in (members | {"forest": ONE + TWO}).items()}
+    lucky = 0
+    for rows in np.arange(1000).reshape(10, 100):
+        few = {name: probabilities[:, rows] for name, probabilities in seen.items()}
+        choice = choose_champion(few, BANDS[rows], FOLDS[:, rows], list(members), Champion())
+        lucky += "no single model did clearly better" in choice.reason
+    assert lucky >= 4
+
+
 def test_models_are_compared_after_calibration():
     assert choose({"dnn": 3 * (ONE + TWO), "forest": ONE + TWO / 3}).champion == "dnn"
 
