@@ -37,10 +37,10 @@ class Kind:
 MODELS = {
     "dt": Kind(TreeClassifier, "decision tree", readable=True),
     "logistic": Kind(LogisticClassifier, "logistic regression", readable=True),
-    "knn": Kind(KNNClassifier, "nearest neighbours", readable=True),
+    "knn": Kind(KNNClassifier, "nearest-neighbour vote", readable=True),
     "gra": Kind(GRAClassifier, "grey relational analysis", readable=True),
     "forest": Kind(ForestClassifier, "random forest", readable=False),
-    "xgboost": Kind(BoostingClassifier, "boosted trees", readable=False),
+    "xgboost": Kind(BoostingClassifier, "boosted-tree model", readable=False),
     "dnn": Kind(NetworkClassifier, "neural network", readable=False),
 }
 

@@ -67,11 +67,12 @@ def dependence_chart(overview: Overview, wording: Wording) -> go.Figure:
         if curve.numeric:
             figure.add_scatter(x=curve.values, y=curve.risks, line_color=BLUE, name="", **place)
         else:
-            levels = [label(str(value)) for value in curve.values]
-            figure.add_bar(x=levels, y=curve.risks, marker_color=BLUE, name="", **place)
-            figure.update_xaxes(type="category", **place)
+            levels = [label(str(value), 14, lines=2) for value in curve.values]
+            figure.add_bar(y=curve.risks, marker_color=BLUE, name="", **place)
+            ticks = list(range(len(levels)))
+            figure.update_xaxes(tickvals=ticks, ticktext=levels, tickfont_size=10, **place)
     figure.update_yaxes(tickformat=".0%", rangemode="tozero").update_yaxes(title="Mean risk", col=1)
-    return styled(figure, 240 * (places[-1]["row"] if places else 1), showlegend=False)
+    return styled(figure, 300 * (places[-1]["row"] if places else 1), showlegend=False)
 
 
 def synthetic_chart(samples: Mapping[str, SampleScores], wording: Wording) -> go.Figure:

@@ -1,5 +1,6 @@
 """The look that all charts share."""
 
+import textwrap
 from html import escape
 from typing import Any
 
@@ -8,7 +9,7 @@ from plotly.subplots import make_subplots
 
 BLUE, ORANGE, GREY, INK = "#1f5fa8", "#c65a11", "#8a929c", "#1d2530"
 SHADES = [[0, "#f4f7fb"], [1, "#6ea2dc"]]
-LONGEST_LABEL = 42
+LONGEST_LABEL = 64
 
 _AXIS = {"gridcolor": "#e6e9ee", "linecolor": "#c9ced6", "zeroline": False, "automargin": True}
 _TEMPLATE = go.layout.Template(
@@ -24,12 +25,10 @@ _TEMPLATE = go.layout.Template(
 )
 
 
-def label(text: str) -> str:
-    """Users' text for a chart. Plotly reads tags in any label, so they are escaped."""
-    if len(text) > LONGEST_LABEL:
-        half = LONGEST_LABEL // 2
-        text = f"{text[:half]}…{text[-half + 1 :]}"
-    return escape(text, quote=False)
+def label(text: str, width: int = LONGEST_LABEL, lines: int = 1) -> str:
+    """Users' text for a chart, wrapped or cut. Plotly reads tags in it, so they are escaped."""
+    wrapped = textwrap.wrap(text, width, max_lines=lines, placeholder="…")
+    return "<br>".join(escape(line, quote=False) for line in wrapped)
 
 
 def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
@@ -55,8 +54,8 @@ def panels(
     grid = make_subplots(
         rows,
         across,
-        subplot_titles=list(map(label, titles)),
-        vertical_spacing=0.42 / rows,
+        subplot_titles=[label(title, 105 // across, lines=2) for title in titles],
+        vertical_spacing=0.55 / rows,
         **options,
     )
     grid.update_annotations(font_size=13)

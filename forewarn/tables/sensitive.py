@@ -21,7 +21,8 @@ PROTECTED = {
         "gender geschlecht geslacht sexual (?:student|pupil)sex",
     ),
     "age": (
-        "age aged edad idade alter leeftijd dob yob born birth mature",
+        "age aged edad idade alter leeftijd dob yob born mature "
+        "(?<!place.of.)(?<!placeof.)(?<!country.of.)birth(?!.place|.country)",
         "birth(?:date|day|year) (?:date|year)ofbirth ^age(?:at|group|band|range|in|year) "
         "(?:student|entry)age$ nacimiento nascimento naissance geburt geboorte altersgruppe",
     ),
