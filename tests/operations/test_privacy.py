@@ -106,7 +106,8 @@ def test_forget_leaves_no_marker_in_the_study_or_its_remote(marked, tmp_path):
     study = copy_study(marked, tmp_path)
     for name in ("store", "unplugged"):
         command("dvc", "remote", "add", "--local", name, tmp_path / name, cwd=study)
-    command("dvc", "push", "--all-tags", "--remote", "store", cwd=study)
+    command("dvc", "remote", "default", "--local", "store", cwd=study)
+    command("dvc", "push", "--all-tags", cwd=study)
     Notes(study).add(Note(ID, "", "2026-09", "contacted", "ZQXNOTE", "adviser", "v1"))
     Notes(study).add(
         Note("SIM01102", "", "2026-09", "follow up", f"Works with {ID}.", "adviser", "v1")

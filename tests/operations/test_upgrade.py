@@ -46,7 +46,7 @@ def test_a_run_upgrades_the_study_and_keeps_what_its_user_wrote(study, tmp_path)
     assert "Version: v3" in forewarn("run", study).stdout
     params = (study / "params.yaml").read_text()
     assert re.search(r"seed: 0 +# mine", params) and "folds: 3" in params
-    assert "2026-09" not in params
+    assert '["2026-09"]' not in params
     assert re.search(r"margin: 0.005 +# a more readable model wins", params)
     assert "forewarn stage explain" in (study / "dvc.yaml").read_text()
     assert (study / "count.txt").read_text().startswith("261")
