@@ -1,0 +1,64 @@
+"""What every benchmark shares: the data, the clocks and the shape of a result."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import TypeVar
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("FOREWARN_DATA", ROOT.parent / "shared/data")).resolve()
+WORK = Path(os.environ.get("FOREWARN_BENCHMARKS", ROOT / "build/benchmarks")).resolve()
+"""Studies and peers' environments, which are kept between runs."""
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the results. Each benchmark is a module whose `measure` yields these."""
+
+    what: str
+    seconds: float
+    peer: str = ""
+    peer_seconds: float | None = None
+    quality: str = ""
+
+    def __str__(self) -> str:
+        theirs = ratio = ""
+        if self.peer_seconds is not None:
+            theirs, ratio = _seconds(self.peer_seconds), f"{self.peer_seconds / self.seconds:.1f}x"
+        cells = (self.what, _seconds(self.seconds), self.peer, theirs, ratio, self.quality)
+        return f"| {' | '.join(cells)} |"
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.3g}" if seconds < 100 else f"{seconds:.0f}"
+
+
+def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
+    """The result of `work`, and its least wall time."""
+    times = []
+    for _ in range(repeats):
+        started = perf_counter()
+        result = work()
+        times.append(perf_counter() - started)
+    return result, min(times)
+
+
+def forewarn(*words: object, cwd: Path | None = None) -> str:
+    """Runs a command as a user does, and returns what it printed."""
+    command = [sys.executable, "-m", "forewarn", *map(str, words)]
+    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def oulad_study() -> Path:
+    """A study of OULAD on day 28, with its features built and nothing trained. Copy it to run it."""
+    study = WORK / "oulad"
+    if not study.exists():
+        forewarn("init", study, "--lms", "oulad", "--data", DATA / "oulad", "--day", 28)
+    forewarn("run", study, "screen")
+    return study
