@@ -11,6 +11,7 @@ data:
   missing: []  # more words for a blank, such as ["absent", "-99"]
 
 outcome:
+  history: true  # false for a new course: nothing is trained, and rules.txt alone makes the list
   at_risk: []  # for a text or coded outcome: the values that mean at risk, in quotes
   cuts: [60, 80]  # for a score: below the first cut is at risk; a score on a cut goes above it
   names: []  # the bands' names, lowest first, in place of the default ones

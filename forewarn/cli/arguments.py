@@ -72,6 +72,12 @@ def _init(init: ArgumentParser) -> None:
         type=lambda word: word.replace("-", "_"),
         help="what a blank outcome in a closed term means",
     )
+    init.add_argument(
+        "--rules",
+        type=Path,
+        metavar="FILE",
+        help="a teacher's rules; with no past students, they alone make the list",
+    )
     roles = init.add_argument_group("columns (the rest are worked out, and can be corrected)")
     for role in ("id", "course", "term"):
         roles.add_argument(f"--{role}", metavar="COLUMN")

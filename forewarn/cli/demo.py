@@ -8,6 +8,7 @@ from forewarn.study.create import SAMPLE, create_study
 
 def main(study: Path) -> None:
     if not (study / paths.RAW / SAMPLE.name).exists():
-        create_study(study, {Path(SAMPLE.name): SAMPLE}, (TEMPLATE / paths.PARAMS).read_bytes())
+        params, rules = ((TEMPLATE / path).read_bytes() for path in (paths.PARAMS, paths.RULES))
+        create_study(study, {Path(SAMPLE.name): SAMPLE}, params, rules)
         print(f"Made {study}, a study of a simulated course. No real student is in it.")
     run.main(study, [])

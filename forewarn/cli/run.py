@@ -69,7 +69,21 @@ def _run_flow(study: Path, stages: list[str], as_of: date | None, dask: str | No
 
 def _show_results(study: Path, run: Run) -> None:
     workspace = Workspace(study)
-    metrics = workspace.record(paths.METRICS, Metrics)
+    if workspace.settings.outcome.history:
+        _show_models(workspace.record(paths.METRICS, Metrics))
+        print(f"\nReport:  {study / paths.REPORT}")
+    else:
+        from forewarn.watchlist.sheet import NOT_VALIDATED
+
+        print(f"\n{NOT_VALIDATED}\n")
+    if workspace.read(paths.WATCHLIST).count(b"\n") > 1:
+        print(f"List:    {study / paths.WATCHLIST_XLSX} (and .csv)")
+    else:
+        print("List:    empty, as no current student can be ranked")
+    print(f"Version: {run.version or 'none, since `forewarn init` did not make this repository'}")
+
+
+def _show_models(metrics: Metrics) -> None:
     ordered = sorted(metrics.models.items(), key=lambda pair: -pair[1].auc)
     print(f"\n{metrics.at_risk}. On {metrics.students.test:,} test students:\n")
     show_table(
@@ -83,9 +97,3 @@ def _show_results(study: Path, run: Run) -> None:
             for name, model in [*ordered, ("(majority)", metrics.majority)]
         ],
     )
-    print(f"\nReport:  {study / paths.REPORT}")
-    if workspace.read(paths.WATCHLIST).count(b"\n") > 1:
-        print(f"List:    {study / paths.WATCHLIST_XLSX} (and .csv)")
-    else:
-        print("List:    empty, as no current student can be ranked")
-    print(f"Version: {run.version or 'none, since `forewarn init` did not make this repository'}")

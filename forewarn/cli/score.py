@@ -18,7 +18,7 @@ def main(
     use_one_thread()
     from forewarn.tables.cohort import load_students
     from forewarn.tables.write import file_format, to_bytes
-    from forewarn.watchlist.sheet import list_sheet
+    from forewarn.watchlist.sheet import NOT_VALIDATED, list_sheet
 
     file_format(out)
     refuse_overwriting(out, study, file)
@@ -48,12 +48,13 @@ def main(
     listing = final.watchlist(students, reach, settings.wording)
     sheet = list_sheet(listing, columns, has_ids=columns.one("id") in students)
     save(out, to_bytes(sheet, out))
-    if columns.outcome in students and (known := students[columns.outcome].notna().sum()):
+    target = columns.one("outcome")
+    if target in students and (known := students[target].notna().sum()):
         print(f"Note: {known:,} of these students already have an outcome, and were ranked too.")
     drifts = final.drift(students, listing["risk"], paths.MAIN)
     if unlike := [drift.column for drift in drifts if drift.verdict == "large"]:
         print(f"Note: these students differ much from past ones in: {', '.join(unlike[:8])}.")
-    print(f"{final.bands.sentence} past students.")
+    print(f"{final.bands.sentence} past students." if settings.outcome.history else NOT_VALIDATED)
     print(
         f"Ranked {len(listing):,} students with the model {final.champion}: "
         f"{listing['listed'].sum():,} are listed, and {listing['second_look'].sum():,} more "

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from forewarn.cli.terminal import refuse_overwriting, save
+from forewarn.errors import InputError
 from forewarn.study import paths
 from forewarn.study.versions import open_results
 from forewarn.synthesis.registry import GeneratorName, make_generator
@@ -12,6 +13,8 @@ def main(study: Path, rows: int, out: Path, generator: GeneratorName) -> None:
     file_format(out)
     refuse_overwriting(out, study)
     results = open_results(study)
+    if not results.settings.outcome.history:
+        raise InputError(f"{study} is of a new course. It has no past students to imitate.")
     past, settings = results.table(paths.ALL), results.settings
     maker = make_generator(generator, dict(getattr(settings.synthesis, generator)), settings.seed)
     shared = synthesize_table(past, results.schema.columns, maker, rows, settings.seed)

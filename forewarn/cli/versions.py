@@ -16,7 +16,9 @@ def main(study: Path) -> None:
     rows = []
     for before, run in zip([None, *runs], runs, strict=False):
         figures = ["(a list only)", "", ""]
-        if run.is_full:
+        if not run.settings.outcome.history:
+            figures = ["(rules alone)", "", ""]
+        elif run.is_full:
             metrics = run.record(paths.METRICS, Metrics)
             best = metrics.models[metrics.champion]
             figures = [metrics.champion, f"{best.auc:.3f}", f"{best.accuracy:.3f}"]

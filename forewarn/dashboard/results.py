@@ -15,7 +15,7 @@ from forewarn.operations.changes import with_changes
 from forewarn.study import paths
 from forewarn.study.store import Artefacts, Workspace
 from forewarn.study.versions import Version, issued_lists, open_results, runs_of
-from forewarn.watchlist.sheet import KEY
+from forewarn.watchlist.sheet import KEY, NOT_VALIDATED
 
 MOST_LISTS = 40
 """A student's risk is followed back through this many lists."""
@@ -35,6 +35,11 @@ class Results:
     @property
     def has_ids(self) -> bool:
         return self.study.settings.columns.one("id") is not None
+
+    @property
+    def validated(self) -> bool:
+        """False for a new course, which rules alone rank."""
+        return self.study.settings.outcome.history
 
     @cached_property
     def name(self) -> str:
@@ -87,6 +92,11 @@ class Results:
     def lacking(self, what: str) -> InputError:
         """Says why there is no `what`, and what to run."""
         why = f"This study has no {what} yet."
+        if self.has_list and not self.validated:
+            return InputError(
+                f"{why} {NOT_VALIDATED} Once a term has ended, set `outcome.history` to true in "
+                "params.yaml."
+            )
         if self.version and self.version.withdrawn:
             why = f"Version {self.name} was withdrawn by `forewarn forget`, with its {what}."
         elif self.version and self.version.is_full:

@@ -29,25 +29,20 @@ def layout(results: Results, handle: str) -> list[Any]:
         html.Span(" · ".join(filter(None, where)), className="note"),
         html.Button("Print", id="print", className="screen"),
     ]
-    cards = [
-        _risk(student),
-        note_form.layout(student),
-        *_over_time(student),
-        _similar(student),
-        _second_opinions(student),
-        what_if.layout(student),
-    ]
+    cards = [_risk(student), note_form.layout(student), *_over_time(student)]
+    if results.validated:
+        cards += [_similar(student), _second_opinions(student), what_if.layout(student)]
     return [
         dcc.Store(id="student", data={"handle": handle, "version": results.name}),
         html.A("← All students", href="#students", className="screen"),
         html.Div(heading, className="heading"),
         html.Div(cards, className="story"),
-        details.layout(),
+        details.layout() if results.validated else None,
     ]
 
 
 def _risk(student: Student) -> Component:
-    entry, bands = student.entry, student.final.bands
+    entry = student.entry
     facts = [f"Rank {entry['rank']:,} of {len(student.results.listing):,}."]
     if pd.notna(change := entry["risk_change"]):
         facts.append(f"It was {percent(entry['risk'] - change)} on the last list.")
@@ -63,11 +58,18 @@ def _risk(student: Student) -> Component:
         "Risk, and why",
         html.Div(figure, className="risk"),
         html.Ol([html.Li(reason(sentence)) for sentence in reasons], className="reasons"),
-        aside(
-            f"The risk is the model's estimate of the chance of this outcome: {bands.meaning}. "
-            f"It was so for {bands.counts[0] / sum(bands.counts):.0%} of past students. The "
-            "reasons are what the model went by, and may not be causes."
-        ),
+        _meaning(student),
+    )
+
+
+def _meaning(student: Student) -> Component:
+    if not student.results.validated:
+        return html.P(student.entry["at_risk_means"], className="caution")
+    bands = student.final.bands
+    return aside(
+        f"The risk is the model's estimate of the chance of this outcome: {bands.meaning}. "
+        f"It was so for {bands.counts[0] / sum(bands.counts):.0%} of past students. The "
+        "reasons are what the model went by, and may not be causes."
     )
 
 

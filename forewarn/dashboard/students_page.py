@@ -43,15 +43,18 @@ def layout(results: Results) -> Any:
             "this term's students to `data/raw` with the outcome blank, and use `forewarn run`. "
             "Or rank a separate file with `forewarn score STUDY FILE --out LIST.csv`.",
         )
-    listed = listing["listed"].sum()
+    listed, meaning = listing["listed"].sum(), listing["at_risk_means"].iloc[0]
+    second_looks = (
+        " A second look is for someone who is not listed, but resembles past students who struggled."
+    )
     return [
         html.H1(f"{listed:,} of {len(listing):,} students may need support"),
         html.P(
-            "Open a student to see why, and to record what you did. A second look is for someone "
-            "who is not listed, but resembles past students who struggled.",
+            "Open a student to see why, and to record what you did."
+            + second_looks * results.validated,
             className="lead",
         ),
-        _tested(results),
+        _tested(results) if results.validated else html.P(meaning, className="caution"),
         html.Div(
             [
                 _filters(listing),
@@ -75,7 +78,7 @@ def layout(results: Results) -> Any:
             className="exports",
         ),
         dcc.Download(id="download"),
-        aside(f"{listing['at_risk_means'].iloc[0]} past students."),
+        aside(f"{meaning} past students.") if results.validated else None,
     ]
 
 

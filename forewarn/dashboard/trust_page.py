@@ -24,7 +24,8 @@ PARTS = {
 
 
 def layout(results: Results, part: str) -> list[Any]:
-    current = [_version(results), _drift(results)] if results.has_list else []
+    shown = (_version, _drift) if results.validated else (_version,)
+    current = [about(results) for about in shown] if results.has_list else []
     if not results.report:
         return [notice("Nothing to show yet", str(results.lacking("audit"))), *current]
     part = part if part in PARTS else "conclusion"

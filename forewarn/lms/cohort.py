@@ -1,6 +1,6 @@
 """From records to past and current students, as they stood on a date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
@@ -42,6 +42,8 @@ def divide(
     A closed term's log must reach `last_checkpoint`, or the middle of the course without one.
     """
     about = _described(records, settings)
+    if not settings.columns.one("outcome"):
+        records = replace(records, outcomes=records.outcomes.clear())
     classes = _classes(records, settings, lms, as_of, last_checkpoint)
     refuse_short_logs(classes, lms)
 
@@ -141,7 +143,9 @@ def _cohort(
     students: pl.DataFrame, left: int, classes: pl.DataFrame, settings: TableSettings
 ) -> Cohort:
     columns = settings.columns
-    _refuse_unknown_outcomes(students.filter(~pl.col("open")), classes, settings)
+    past = students.filter(~pl.col("open"))
+    if settings.outcome.history or len(past):
+        _refuse_unknown_outcomes(past, classes, settings)
     fields = {"id": "student", "course": "course", "term": "term", "outcome": "outcome"}
     cells = students.select(
         pl.col(fields.get(columns.root[name], name)).cast(pl.String).alias(name)
@@ -193,7 +197,7 @@ def _refuse_unknown_outcomes(
             f"{settings.data.file} has no past students: no term is over, with outcomes in "
             f"'{target}'{f' (still open: {terms})' if terms else ''}. Add an earlier term with its "
             "final grades, see that each term's end is right (lms.terms), or run as of a later "
-            "date (--as-of)."
+            "date (--as-of). A new course can be ranked by rules alone (outcome.history)."
         )
     unmarked = past.group_by(CLASS).agg(pl.col("outcome").count()).filter(outcome=0).sort(CLASS)
     if len(unmarked) and settings.outcome.blank == "at_risk":

@@ -57,7 +57,8 @@ def _read_class(
     # A gradebook's total runs all term, and is an outcome only at the end.
     final = [book for book in books if not _is_early(book, period)]
     summary.early_gradebooks += bool(books) and not final
-    outcomes = _latest(final, [columns.outcome]).set_axis(["outcome"], axis=1)
+    target = columns.one("outcome")
+    outcomes = _latest(final if target else [], [target or ""]).set_axis(["outcome"], axis=1)
     outcomes = outcomes.reindex([student for student in roll.students if student not in left])
     assessments, submissions = _work(books, columns, lms, summary)
     return {

@@ -1,6 +1,6 @@
 """From a platform's exports and a few choices to the settings of a study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,12 +26,16 @@ from forewarn.settings.parse import checked
 from forewarn.tables.bands import describe_values, discretise
 from forewarn.tables.cohort import BAND, Cohort
 from forewarn.tables.numbers import sort_cells
-from forewarn.tables.propose import Choices, choose_outcome, matching, settle_outcome
+from forewarn.tables.propose import Choices, choose_outcome, future_outcome, matching, settle_outcome
 from forewarn.tables.roles import judge
 from forewarn.tables.split import split_students
 from forewarn.tables.table import Table, quote
 
 RAW = "data/raw"
+NEW_COURSE = (
+    "For a new course, give the running term's --start and --end instead: rules alone then make "
+    "the list."
+)
 
 
 @dataclass(frozen=True)
@@ -81,15 +85,26 @@ def _propose(folder: Path, choices: LmsChoices, lms: Lms, local: dict[str, Sourc
         survey = survey_mapped(folder, data, lms.model_copy(update={"mapping": local}))
     else:
         survey = survey_exports(folder, data, choices)
-    target, risk = str(survey.outcomes.name), _who_is_at_risk(survey, choices)
-    outcomes = _table(folder, survey.outcomes.to_frame(target))
-    lms = _ask(folder, survey, outcomes, risk, choices, lms)
+    risk = _who_is_at_risk(survey, choices)
+    outcomes = _table(folder, survey.outcomes.to_frame(risk.target))
+    lms, questions = _dated(survey, choices, lms)
+    # Terms that are still running close by their dates, so the settings do not name them.
+    running = [t for t, p in lms.starts() if choices.today and p.end and p.end >= choices.today]
+    open_terms = choices.open_terms + running
+    is_new = bool(lms.terms) and all(term in open_terms for term, _ in lms.starts())
+    if is_new and not (choices.target or risk.at_risk or risk.cuts):
+        risk = replace(risk, target=None)
+    elif not is_new or survey.outcomes.name is None:
+        questions += _outcome_questions(survey, outcomes, risk)
+    if questions:
+        lines = "".join(f"\n  {question}" for question in questions)
+        raise InputError(f"The exports in {folder} do not tell everything. Add:{lines}")
 
-    judged = _roles(_table(folder, survey.about), target, choices)
+    judged = _roles(_table(folder, survey.about), risk.target, choices)
     settings = TableSettings(
         data=data,
         columns=Columns({name: role for name, (role, _) in judged.items()}),
-        outcome=choose_outcome(outcomes, target, risk),
+        outcome=future_outcome(risk) if is_new else choose_outcome(outcomes, str(risk.target), risk),
         terms=Terms(open=choices.open_terms),
     )
     records, summary = read_records(folder, settings, lms.model_copy(update={"mapping": local}))
@@ -97,20 +112,18 @@ def _propose(folder: Path, choices: LmsChoices, lms: Lms, local: dict[str, Sourc
         lms = lms.model_copy(update={"terms": _oulad_terms(records)})
     notes = [*summary.sentences(), *_item_notes(records, summary, lms), *_end_notes(lms)]
 
-    # Terms that are still running close by their dates, so the settings do not name them.
-    running = [t for t, p in lms.starts() if choices.today and p.end and p.end >= choices.today]
-    now = settings.model_copy(update={"terms": Terms(open=choices.open_terms + running)})
+    now = settings.model_copy(update={"terms": Terms(open=open_terms)})
     cohort = divide(records, now, lms, None, choices.day).cohort
-    settings, outcome_notes = settle_outcome(settings, cohort, risk)
-    codes, _ = discretise(cohort.past, settings)
-    split_students(
-        cohort.past.assign(**{BAND: codes}), settings.columns, Split(), cohort.summary, 0
-    )
+    if not is_new:
+        settings, outcome_notes = settle_outcome(settings, cohort, risk)
+        notes += outcome_notes
+        past = cohort.past.assign(**{BAND: discretise(cohort.past, settings)[0]})
+        split_students(past, settings.columns, Split(), cohort.summary, 0)
     return LmsProposal(
         settings.model_copy(update={"data": data.model_copy(update={"file": RAW})}),
         lms,
         {name: reason for name, (_, reason) in judged.items()},
-        notes + outcome_notes,
+        notes,
         cohort,
         survey.files,
     )
@@ -133,20 +146,27 @@ def _who_is_at_risk(survey: Survey, choices: LmsChoices) -> Choices:
     )
 
 
-def _ask(
-    folder: Path, survey: Survey, outcomes: Table, risk: Choices, choices: LmsChoices, lms: Lms
-) -> Lms:
-    """`lms` with its dates, unless something is still to be asked."""
+def _dated(survey: Survey, choices: LmsChoices, lms: Lms) -> tuple[Lms, list[str]]:
+    """`lms` with the dates that are known, and what is still to be asked about them."""
     dates, questions = periods(survey.terms, choices) if survey.terms else ({}, [])
     proved = possible_orders(text for texts in survey.dates for text in texts)
     order = choices.date_order or (proved.pop() if len(proved) == 1 else None)
     if order is None and any(map(needs_order, survey.dates)):
         questions.append("--date-order day-first or month-first: its dates can be read both ways.")
+    # A flat folder's term is named for the month in which it starts.
+    named = {name or f"{period.start:%Y-%m}": period for name, period in dates.items()}
+    return lms.model_copy(update={"terms": named, "date_order": order}), questions
+
+
+def _outcome_questions(survey: Survey, outcomes: Table, risk: Choices) -> list[str]:
+    if survey.no_outcome:
+        raise InputError(f"{survey.no_outcome} {NEW_COURSE}")
+    questions = []
     if survey.outcomes.name is None:
         among = f", one of {quote(survey.titles)}" if survey.titles else ", which none has yet"
         questions.append(f"--target COLUMN: the gradebooks' column of final grades{among}.")
     if not (risk.at_risk or risk.cuts):
-        numbers, words = sort_cells(outcomes, risk.target)
+        numbers, words = sort_cells(outcomes, str(risk.target))
         if len(words) > len(numbers):
             questions.append(
                 f"--at-risk VALUE, for each value of '{risk.target}' that means at risk. It holds "
@@ -157,15 +177,10 @@ def _ask(
             questions.append(
                 "--pass-mark N: a final grade below it means at risk." + span * bool(len(numbers))
             )
-    if questions:
-        lines = "".join(f"\n  {question}" for question in questions)
-        raise InputError(f"The exports in {folder} do not tell everything. Add:{lines}")
-    # A flat folder's term is named for the month in which it starts.
-    named = {name or f"{period.start:%Y-%m}": period for name, period in dates.items()}
-    return lms.model_copy(update={"terms": named, "date_order": order})
+    return [*questions, f"({NEW_COURSE})"] if questions and len(survey.terms) == 1 else questions
 
 
-def _roles(about: Table, target: str, choices: LmsChoices) -> dict[str, tuple[Role, str]]:
+def _roles(about: Table, target: str | None, choices: LmsChoices) -> dict[str, tuple[Role, str]]:
     is_oulad = choices.system == "oulad"
     student, course, term = oulad.NAMES if is_oulad else oulad.NAMES.values()
     roles: dict[str, tuple[Role, str]] = {
@@ -181,7 +196,7 @@ def _roles(about: Table, target: str, choices: LmsChoices) -> dict[str, tuple[Ro
     for name in choices.protected:
         roles[about.require(name, "--protected")] = "protected", "named by --protected"
     reason = "named by --target" if choices.target else "the course's result"
-    return roles | {target: ("outcome", reason)}
+    return roles | {target: ("outcome", reason)} if target else roles
 
 
 def _oulad_terms(records: Records) -> dict[str, Period]:

@@ -32,6 +32,8 @@ class Survey:
     dates: list[list[str]] = field(default_factory=list)
     """The different dates of each set of files that can settle its own order of day and month."""
     titles: list[str] = field(default_factory=list)
+    no_outcome: str | None = None
+    """Why the exports can hold no outcome at all."""
 
 
 def survey_oulad(folder: Path) -> Survey:
@@ -45,14 +47,15 @@ def survey_oulad(folder: Path) -> Survey:
 
 
 def survey_mapped(folder: Path, data: Data, lms: Lms) -> Survey:
-    if "outcomes" not in lms.mapping:
-        raise InputError("--mapping has no outcomes. Map them, with student and outcome.")
     tables = {
         name: [rows for _, rows in scan_mapped(folder, name, data, lms)] for name in lms.mapping
     }
     roll = pl.concat(tables[roll_of(lms)]).collect()
     needed, optional = FIELDS["enrolments"]
     about = [name for name in lms.mapping[roll_of(lms)].columns if name not in needed + optional]
+    outcomes = pd.Series()
+    if "outcomes" in tables:
+        outcomes = pl.concat(tables["outcomes"]).collect()["outcome"].to_pandas()
     return Survey(
         terms=roll["term"].drop_nulls().unique().sort().to_list() if "term" in roll else [TOP],
         files=sorted(
@@ -63,7 +66,7 @@ def survey_mapped(folder: Path, data: Data, lms: Lms) -> Survey:
                 if path.is_relative_to(folder)
             }
         ),
-        outcomes=pl.concat(tables["outcomes"]).collect()["outcome"].to_pandas(),
+        outcomes=outcomes,
         about=roll.select(about if "enrolments" in lms.mapping else []).to_pandas(),
         dates=[
             list(first_rows(rows, day_text(day)))
@@ -72,17 +75,15 @@ def survey_mapped(folder: Path, data: Data, lms: Lms) -> Survey:
             for day in DAYS
             if day in lms.mapping[name].columns
         ],
+        no_outcome=None
+        if "outcomes" in tables
+        else "--mapping has no outcomes. Map them, with student and outcome.",
     )
 
 
 def survey_exports(folder: Path, data: Data, choices: LmsChoices) -> Survey:
     classes = read_folders(folder, data, ReadSummary())
     books = [book for exports in classes.values() for book in exports.gradebooks]
-    if not books:
-        raise InputError(
-            f"{folder} has activity but no gradebook, so there is no outcome to learn from. Add a "
-            "past term's gradebook, or a sheet with each student's id and final grade."
-        )
     titles = list(dict.fromkeys(column.title for book in books for column in book.columns))
     if choices.target:
         outcomes = _column(books, choices.target, "--target", titles)
@@ -97,6 +98,10 @@ def survey_exports(folder: Path, data: Data, choices: LmsChoices) -> Survey:
         about=pd.DataFrame(about),
         dates=[[day for log in one.logs for day in log.days] for one in classes.values()],
         titles=titles,
+        no_outcome=None
+        if books
+        else f"{folder} has activity but no gradebook, so there is no outcome to learn from. Add a "
+        "past term's gradebook, or a sheet with each student's id and final grade.",
     )
 
 

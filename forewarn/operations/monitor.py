@@ -51,9 +51,10 @@ def _json(results: Artefacts, path: Path) -> Any:
 def _leaderboard(results: Artefacts) -> Panel:
     now, before, previous = results.record(paths.METRICS, Metrics), None, "none"
     if isinstance(results, Version):
-        versions = [run for run in runs_of(results.root) if run.is_full]
-        if earlier := [run for run in versions if run.commit != results.commit]:
-            before, previous = earlier[-1].record(paths.METRICS, Metrics), earlier[-1].name
+        runs = reversed(runs_of(results.root))
+        earlier = (run for run in runs if run.is_full and run.commit != results.commit)
+        if last := next((run for run in earlier if run.settings.outcome.history), None):
+            before, previous = last.record(paths.METRICS, Metrics), last.name
     rows = []
     for name, model in sorted(now.models.items(), key=lambda pair: -pair[1].auc):
         was = before.models[name].auc if before and name in before.models else None
@@ -98,12 +99,19 @@ def _lists(results: Artefacts, study: Workspace) -> Iterator[Panel]:
     listing = with_changes(results) if isinstance(results, Version) else results.table(paths.SCORED)
     counted = [name for name in ("listed", "second_look", "new", "risk_rose") if name in listing]
     sizes = {"students": len(listing)} | {name: int(listing[name].sum()) for name in counted}
-    unranked = _json(results, paths.COHORT)["current"] - len(listing)
+    cohort = _json(results, paths.COHORT)
+    unranked = cohort["current"] - len(listing)
     why = (
         f"{unranked:,} current students are not ranked: their course is over or too young to warn "
         "on (lists begin on day 7 at the earliest), or they joined it this week."
     )
-    yield Panel("list", "The list's size", [sizes], [why] * (unranked > 0))
+    alerts = [why] * (unranked > 0)
+    if cohort["past"] and not results.settings.outcome.history:
+        alerts.append(
+            f"{cohort['past']:,} students now have an outcome, but rules alone made the list. To "
+            "train and test models, set outcome.history to true in params.yaml."
+        )
+    yield Panel("list", "The list's size", [sizes], alerts)
     if not isinstance(results, Version):
         return
     sheet = list_sheet(listing, results.settings.columns)

@@ -75,6 +75,7 @@ class Columns(RootModel[dict[str, Role]]):
 
 
 class Outcome(Section):
+    history: bool = True
     at_risk: Values = Field(default_factory=list)
     cuts: list[FiniteFloat] = Field(default_factory=list)
     names: Values = Field(default_factory=list)
@@ -84,7 +85,7 @@ class Outcome(Section):
 
     @model_validator(mode="after")
     def _says_who_is_at_risk(self) -> Self:
-        if bool(self.at_risk) == bool(self.cuts):
+        if (self.at_risk and self.cuts) or (self.history and not (self.at_risk or self.cuts)):
             raise ValueError("give either at_risk, for a text or coded outcome, or cuts")
         if any(low >= high for low, high in pairwise(self.cuts)):
             raise ValueError("cuts must rise, such as [60, 80]")
@@ -120,8 +121,15 @@ class TableSettings(Section):
     @field_validator("columns")
     @classmethod
     def _can_predict(cls, columns: Columns) -> Columns:
-        if not columns.one("outcome"):
-            raise ValueError("one column must have the role outcome")
         if not columns.predictors:
             raise ValueError("at least one column must have the role number or category")
         return columns
+
+    @model_validator(mode="after")
+    def _has_an_outcome(self) -> Self:
+        if not self.columns.one("outcome"):
+            if self.outcome.history:
+                raise ValueError("under columns, one column must have the role outcome")
+        elif not (self.outcome.at_risk or self.outcome.cuts):
+            raise ValueError("under outcome, give at_risk, for a text or coded outcome, or cuts")
+        return self

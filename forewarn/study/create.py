@@ -17,7 +17,7 @@ from forewarn.study import paths
 from forewarn.study.history import History
 from forewarn.study.quiet import quiet_dvc
 from forewarn.study.stamps import stamps
-from forewarn.study.upgrade import dumped, round_trip_yaml
+from forewarn.study.upgrade import dumped, round_trip_yaml, template_pipeline
 
 SAMPLE = TEMPLATE / paths.RAW / "simulated_course.csv"
 
@@ -35,6 +35,7 @@ _OURS = (".git", ".gitignore", ".dvc", ".dvcignore", "data", paths.PARAMS, paths
 _WRITTEN = (
     *_OURS,
     "notes",
+    paths.RULES,
     paths.TODAY,
     paths.STAMPS,
     paths.METRICS,
@@ -58,18 +59,19 @@ def refuse_taken(root: Path) -> None:
             raise InputError(f"{root} already holds '{name}'. Name a new folder for the study.")
 
 
-def create_study(root: Path, raw: Mapping[Path, Path], params: bytes) -> None:
+def create_study(root: Path, raw: Mapping[Path, Path], params: bytes, rules: bytes) -> None:
     """A git and DVC repository at `root`, with `raw` (names and their sources) in data/raw."""
     from dvc.repo import Repo
 
     refuse_taken(root)
-    parse_settings(params)
+    settings = parse_settings(params)
     (root / paths.RAW).mkdir(parents=True)
     try:
         for name, source in raw.items():
             (root / paths.RAW / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, root / paths.RAW / name)
-        shutil.copyfile(TEMPLATE / paths.PIPELINE, root / paths.PIPELINE)
+        (root / paths.PIPELINE).write_bytes(template_pipeline(settings.outcome.history))
+        (root / paths.RULES).write_bytes(rules)
         (root / paths.PARAMS).write_bytes(params)
         (root / ".gitignore").write_text(GITIGNORE)
         (root / paths.STAMPS).write_bytes(stamps())

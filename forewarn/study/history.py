@@ -15,7 +15,7 @@ RUN_MARK = "Recorded-by: forewarn"
 _FILES = (paths.PARAMS, paths.PIPELINE, paths.LOCK, paths.STAMPS, paths.TODAY, paths.METRICS)
 OWN_FILES = (
     *(".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitignore"),
-    *(path.as_posix() for path in (*_FILES, paths.RAW_PIN)),
+    *(path.as_posix() for path in (*_FILES, paths.RULES, paths.RAW_PIN)),
 )
 """All that forewarn ever commits. None of it holds student data."""
 

@@ -8,6 +8,7 @@ PIPELINE = Path("dvc.yaml")
 LOCK = Path("dvc.lock")
 STAMPS = Path("code.yaml")
 TODAY = Path("today.yaml")
+RULES = Path("rules.txt")
 METRICS = Path("metrics.json")
 
 RAW = Path("data/raw")

@@ -2,6 +2,7 @@
 
 import io
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -17,6 +18,7 @@ from forewarn.study.store import Workspace
 
 _SAMPLES_OWN = ("columns", "file", "cuts", "open", "names", "phrases")
 """Keys under which the template describes the sample, and not defaults."""
+UNTRAINED = b"forewarn stage untrained"
 
 
 def round_trip_yaml() -> YAML:
@@ -39,11 +41,26 @@ def dumped(document: Any) -> bytes:
 def upgrade(study: Workspace) -> None:
     """Does nothing to a study that is up to date, and nothing to one whose settings are faulty."""
     params = study.read(paths.PARAMS)
-    if _is_older(load_yaml(params)) or made_by_other_template(study.root):
+    is_old = _is_older(load_yaml(params)) or made_by_other_template(study.root)
+    if is_old:
         params = _completed(params)
-        parse_settings(params)
-        study.replace(paths.PIPELINE, _merged_pipeline(study.read(paths.PIPELINE)))
+    history = (parse_settings(params) if is_old else study.settings).outcome.history
+    pipeline = study.read(paths.PIPELINE)
+    if is_old or history == (UNTRAINED in pipeline):
+        study.replace(paths.PIPELINE, _merged_pipeline(pipeline, history))
         study.replace(paths.PARAMS, params)
+
+
+def template_pipeline(history: bool) -> bytes:
+    """dvc.yaml as a new study gets it. With no history, few of its stages can run."""
+    template = (TEMPLATE / paths.PIPELINE).read_bytes()
+    if history:
+        return template
+    yaml = round_trip_yaml()
+    pipeline, short = yaml.load(template), yaml.load(Path(__file__).with_name("new_course.yaml"))
+    stages = {name: pipeline["stages"][name] for name in short["kept"]} | dict(short["stages"])
+    pipeline["stages"] = {name: stages[name] for name in pipeline["stages"] if name in stages}
+    return dumped(pipeline)
 
 
 def upgraded_params(params: bytes) -> bytes:
@@ -89,9 +106,9 @@ def _add_missing(theirs: CommentedMap, template: CommentedMap) -> bool:
     return added
 
 
-def _merged_pipeline(pipeline: bytes) -> bytes:
+def _merged_pipeline(pipeline: bytes, history: bool) -> bytes:
     """The template's stages, and then any stages and sections that the user has added."""
-    template = (TEMPLATE / paths.PIPELINE).read_bytes()
+    template = template_pipeline(history)
     yaml = round_trip_yaml()
     theirs, ours = yaml.load(pipeline), yaml.load(template)
     stages = {

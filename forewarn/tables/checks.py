@@ -37,7 +37,9 @@ def run_checks(
     own = list(_own_plans(everyone, checks))
     # The later checks take the columns and their types for granted.
     shape = run_plans(settings.data.file, list(_shape_plans(everyone, settings)))
-    plans = [*_content_plans(everyone, past, settings), *_current_plans(past, current, settings)]
+    plans = list(_content_plans(everyone, settings))
+    if settings.outcome.history:
+        plans += [_band_plan(past, settings), *_current_plans(past, current, settings)]
     return CheckReport(checks=shape + run_plans(settings.data.file, plans + own))
 
 
@@ -105,9 +107,7 @@ def _shape_plans(everyone: pd.DataFrame, settings: TableSettings) -> Iterator[Pl
     )
 
 
-def _content_plans(
-    everyone: pd.DataFrame, past: pd.DataFrame, settings: TableSettings
-) -> Iterator[Plan]:
+def _content_plans(everyone: pd.DataFrame, settings: TableSettings) -> Iterator[Plan]:
     yield Plan(
         "Numbers are finite",
         everyone,
@@ -128,9 +128,12 @@ def _content_plans(
         ],
         "Remove the repeated rows.",
     )
+
+
+def _band_plan(past: pd.DataFrame, settings: TableSettings) -> Plan:
     _, bands = assign_bands(past, settings)
     fault = shortage(bands, settings) or ""
-    yield Plan(
+    return Plan(
         f"Each band has at least {SMALLEST_BAND} past students",
         pd.DataFrame({"students per band": bands.counts}),
         [gxe.ExpectColumnMinToBeBetween(column="students per band", min_value=SMALLEST_BAND)],

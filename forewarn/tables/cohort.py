@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from forewarn.errors import InputError, did_you_mean
-from forewarn.settings.data import Columns, Data, Role, TableSettings
+from forewarn.settings.data import Columns, Data, Outcome, Role, TableSettings
 from forewarn.tables.cells import as_categories, as_text, is_among, one_spelling
 from forewarn.tables.numbers import as_numbers
 from forewarn.tables.read import read_table
@@ -23,6 +23,9 @@ KEPT: tuple[Role, ...] = ("id", "course", "term", "outcome", "number", "category
 MOST_TERMS = 200
 LARGEST = 1e30
 """Models compute in 32 bits, where larger numbers overflow."""
+NEW_COURSE = (
+    "A new course can be ranked by rules alone (init --rules FILE; outcome.history in params.yaml)."
+)
 
 
 class CohortSummary(BaseModel):
@@ -87,23 +90,20 @@ def load_students(path: Path, data: Data, columns: Columns) -> pd.DataFrame:
                 f"{table.file}, column '{name}', {name_rows(rows)}: the number is infinite or too "
                 "large. Correct it, or leave it blank."
             )
-    if header := table.find(columns.outcome):
-        students[columns.outcome] = as_text(table, header)
+    for name in columns.having("outcome"):
+        if header := table.find(name):
+            students[name] = as_text(table, header)
     return students.reset_index(drop=True)
 
 
 def make_cohort(table: Table, settings: TableSettings) -> Cohort:
     columns, outcome = settings.columns, settings.outcome
-    target, term = columns.outcome, columns.one("term")
+    target, term = columns.one("outcome"), columns.one("term")
     students = _students(table, columns)
-    header = table.require(target, "the outcome")
-    dropped = is_among(as_categories(table, header, outcome.drop), outcome.drop)
-    if outcome.cuts:
-        kept = replace(table, cells=table.cells[~dropped]) if dropped.any() else table
-        students[target] = as_numbers(kept, header, "leave those students out (outcome.drop)")
-    else:
-        students[target] = as_categories(table, header, outcome.at_risk + outcome.drop)
-    blank = students[target].isna() & ~dropped
+    outcomes, dropped = _outcomes(table, target, outcome)
+    if target:
+        students[target] = outcomes
+    blank = outcomes.isna() & ~dropped
 
     if term:
         is_open = _in_open_terms(table, students[term], blank, settings)
@@ -112,12 +112,12 @@ def make_cohort(table: Table, settings: TableSettings) -> Cohort:
     if outcome.blank == "drop":
         dropped |= blank & ~is_open
     # An at-risk value in an open term is a student who has already gone.
-    left = is_open & ~dropped & is_among(students[target].astype("str"), outcome.at_risk)
+    left = is_open & ~dropped & is_among(outcomes.astype("str"), outcome.at_risk)
     is_past, is_current = ~is_open & ~dropped, is_open & ~dropped & ~left
-    if not is_past.any():
+    if outcome.history and not is_past.any():
         raise InputError(
             f"{table.file} has no past students: no row of a closed term has a value in "
-            f"'{target}'. Add earlier students whose outcome is known."
+            f"'{target}'. Add earlier students whose outcome is known. {NEW_COURSE}"
         )
 
     for name in students.select_dtypes("str").columns.difference([STUDENT, *columns.having("id")]):
@@ -139,6 +139,19 @@ def make_cohort(table: Table, settings: TableSettings) -> Cohort:
         open_terms=sorted(students.loc[is_open, term].unique()) if term else [],
     )
     return Cohort(past.reset_index(drop=True), students[is_current].reset_index(drop=True), summary)
+
+
+def _outcomes(table: Table, target: str | None, outcome: Outcome) -> tuple[pd.Series, pd.Series]:
+    """Each row's outcome, and whether it is one that the study drops."""
+    if target is None:
+        return pd.Series(np.nan, table.cells.index), pd.Series(False, table.cells.index)
+    header = table.require(target, "the outcome")
+    dropped = is_among(as_categories(table, header, outcome.drop), outcome.drop)
+    if not outcome.cuts:
+        return as_categories(table, header, outcome.at_risk + outcome.drop), dropped
+    kept = replace(table, cells=table.cells[~dropped]) if dropped.any() else table
+    scores = as_numbers(kept, header, "leave those students out (outcome.drop)")
+    return scores.reindex(table.cells.index), dropped
 
 
 def _refuse_missing(table: Table, names: list[str], remedy: str) -> None:

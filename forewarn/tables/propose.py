@@ -12,7 +12,7 @@ from forewarn.errors import InputError, did_you_mean
 from forewarn.settings.data import Columns, Data, Outcome, Role, Split, TableSettings, Terms
 from forewarn.tables.bands import SMALLEST_BAND, describe_values, discretise
 from forewarn.tables.cells import as_categories, category_key, is_among, one_spelling
-from forewarn.tables.cohort import BAND, Cohort, make_cohort
+from forewarn.tables.cohort import BAND, NEW_COURSE, Cohort, make_cohort
 from forewarn.tables.numbers import sort_cells
 from forewarn.tables.read import read_table
 from forewarn.tables.roles import (
@@ -27,12 +27,14 @@ from forewarn.tables.split import split_students
 from forewarn.tables.table import Table, quote
 from forewarn.text import fold
 
+FROM_THE_PAST = ("mean", "quartile")
+
 
 @dataclass(frozen=True)
 class Choices:
     """What the user told `forewarn init`."""
 
-    target: str
+    target: str | None = None
     at_risk: list[str] = field(default_factory=list)
     cuts: str | None = None
     id: str | None = None
@@ -47,6 +49,8 @@ class Choices:
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     missing: list[str] = field(default_factory=list)
+    has_rules: bool = False
+    """With rules, a table in which no outcome is known yet still makes a study."""
 
 
 @dataclass(frozen=True)
@@ -72,23 +76,30 @@ def propose(path: Path, choices: Choices) -> Proposal:
     columns = Columns({header: role for header, (role, _) in judged.items()})
     if (choices.term_order or choices.open_terms) and not columns.one("term"):
         raise InputError(f"No column of {table.file} was taken for the term. Name it with --term.")
-    settings = TableSettings(
-        data=data,
-        columns=columns,
-        outcome=choose_outcome(table, columns.outcome, choices),
-        terms=Terms(order=choices.term_order, open=choices.open_terms),
-    )
-    cohort = make_cohort(table, settings)
-    settings, outcome_notes = settle_outcome(settings, cohort, choices)
-    codes, _ = discretise(cohort.past, settings)
-    term_notes = _check_term_order(table, columns, cohort, choices)
-    split_students(cohort.past.assign(**{BAND: codes}), columns, Split(), cohort.summary, seed=0)
-    return Proposal(
-        settings,
-        {header: reason for header, (_, reason) in judged.items()},
-        [*table.notes, *_column_notes(table, columns), *outcome_notes, *term_notes],
-        cohort,
-    )
+    target = columns.one("outcome")
+    if choices.has_rules and (target is None or as_categories(table, target).isna().all()):
+        outcome = future_outcome(choices)
+    else:
+        outcome = choose_outcome(table, columns.outcome, choices)
+    terms = Terms(order=choices.term_order, open=choices.open_terms)
+    settings = TableSettings(data=data, columns=columns, outcome=outcome, terms=terms)
+    cohort = make_cohort(table, _with_history(settings, not choices.has_rules))
+    settings = _with_history(settings, bool(len(cohort.past)))
+    notes = [*table.notes, *_column_notes(table, columns)]
+    if settings.outcome.history:
+        settings, outcome_notes = settle_outcome(settings, cohort, choices)
+        codes, _ = discretise(cohort.past, settings)
+        notes += [*outcome_notes, *_check_term_order(table, columns, cohort, choices)]
+        split_students(cohort.past.assign(**{BAND: codes}), columns, Split(), cohort.summary, 0)
+    else:
+        settings = settings.model_copy(update={"outcome": future_outcome(choices)})
+    reasons = {header: reason for header, (_, reason) in judged.items()}
+    return Proposal(settings, reasons, notes, cohort)
+
+
+def _with_history(settings: TableSettings, history: bool) -> TableSettings:
+    outcome = settings.outcome.model_copy(update={"history": history})
+    return settings.model_copy(update={"outcome": outcome})
 
 
 def _roles(table: Table, choices: Choices) -> dict[str, tuple[Role, str]]:
@@ -154,9 +165,8 @@ def choose_outcome(table: Table, target: str, choices: Choices) -> Outcome:
     numbers, text = sort_cells(table, target)
     place = f"{table.file}, column '{target}'"
     if values.isna().all():
-        raise InputError(f"{place} is empty. Add past students whose outcome is known.")
-    if choices.at_risk and choices.cuts:
-        raise InputError("Give --at-risk for a text or coded outcome, or --cuts, but not both.")
+        raise InputError(f"{place} is empty. Add past students whose outcome is known. {NEW_COURSE}")
+    _refuse_both(choices)
     if choices.at_risk:
         labels = table.labels.get(target, {})
         at_risk = [
@@ -176,13 +186,35 @@ def choose_outcome(table: Table, target: str, choices: Choices) -> Outcome:
             "being at risk (such as 60,80, mean or quartile), or --at-risk VALUE for a code."
         )
     # A mean or quartile waits until the past students are known.
-    typed = ["0"] if fold(choices.cuts) in ("mean", "quartile") else choices.cuts.split(",")
+    cuts = [0.0] if fold(choices.cuts) in FROM_THE_PAST else _cuts(choices.cuts)
+    return Outcome(cuts=cuts, blank=choices.blank_outcome)
+
+
+def future_outcome(choices: Choices) -> Outcome:
+    """The outcome of a course with no history. It need not be named before a term has ended."""
+    _refuse_both(choices)
+    if bool(choices.target) != bool(choices.at_risk or choices.cuts):
+        raise InputError(
+            "No student has an outcome yet. Name the outcome (--target) together with who will be "
+            "at risk (--cuts, --at-risk), or leave both out for now."
+        )
+    if fold(choices.cuts or "") in FROM_THE_PAST:
+        raise InputError(f"--cuts {choices.cuts} needs past students. Give a number, such as 50.")
+    cuts = _cuts(choices.cuts) if choices.cuts else []
+    return Outcome(history=False, at_risk=choices.at_risk, cuts=cuts)
+
+
+def _refuse_both(choices: Choices) -> None:
+    if choices.at_risk and choices.cuts:
+        raise InputError("Give --at-risk for a text or coded outcome, or --cuts, but not both.")
+
+
+def _cuts(typed: str) -> list[float]:
     try:
-        cuts = [float(cut.strip().removesuffix("%")) for cut in typed]
-        return Outcome(cuts=cuts, blank=choices.blank_outcome)
+        return Outcome(cuts=[float(cut.strip().removesuffix("%")) for cut in typed.split(",")]).cuts
     except (ValueError, ValidationError):
         raise InputError(
-            f"--cuts {choices.cuts} is not understood. Give rising numbers with commas between "
+            f"--cuts {typed} is not understood. Give rising numbers with commas between "
             "them and points for decimals, such as 60,80 or 5.5; or mean; or quartile."
         ) from None
 
@@ -193,7 +225,7 @@ def settle_outcome(
     """Turn a mean or quartile into a number, and merge the other bands if one is too small."""
     values, outcome = cohort.past[settings.columns.outcome], settings.outcome
     rule, notes = fold(choices.cuts or ""), []
-    if rule in ("mean", "quartile"):
+    if rule in FROM_THE_PAST:
         exact = values.mean() if rule == "mean" else values.quantile(0.25)
         cut = float(f"{exact:.4g}") if math.isfinite(exact) else 0.0
         outcome = outcome.model_copy(update={"cuts": [cut]})

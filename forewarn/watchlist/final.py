@@ -18,13 +18,8 @@ from forewarn.watchlist.drift import RISK, Drift, Spread
 from forewarn.watchlist.ranking import rank_students
 from forewarn.watchlist.reasons import contributions, word_reasons
 from forewarn.watchlist.second_look import concerns, second_look
-from forewarn.watchlist.sheet import CHECKPOINT, keys_of
+from forewarn.watchlist.sheet import CHECKPOINT, as_list
 from forewarn.watchlist.typical import Typical
-
-LIST_COLUMNS = (
-    *("risk", "rank", "band", "listed", "second_look", "reason_1", "reason_2", "reason_3"),
-    *("safeguards", "similar_students"),
-)
 
 
 @dataclass(frozen=True)
@@ -67,13 +62,9 @@ class FinalModel:
 
     def watchlist(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
         """One row for each student of `table`, the highest risk first."""
-        table, columns = table.reset_index(drop=True), self.schema.columns
-        names = list(LIST_COLUMNS)
-        if columns.one("course") and reach.per_course:
-            names.append("course_rank")
+        table = table.reset_index(drop=True)
         assessed = self._assess(table, reach, self.schema.worded(wording)) if len(table) else None
-        listing = pd.DataFrame(assessed, columns=names).assign(at_risk_means=self.bands.sentence)
-        return listing.join(keys_of(table, columns)).sort_values("rank", ignore_index=True)
+        return as_list(assessed, table, self.schema.columns, reach, self.bands.sentence)
 
     def drift(self, table: pd.DataFrame, risk: pd.Series, checkpoint: str) -> list[Drift]:
         current = {name: table[name] for name in self.schema.columns.predictors} | {RISK: risk}

@@ -72,12 +72,14 @@ def word_reasons(
         pairs = zip(students[name].iloc[rows], typical[name].iloc[rows], strict=True)
         for row, slot, (value, usual) in zip(rows, place, pairs, strict=True):
             prefix = "" if risk[row, position] > 0 else "In their favour: "
-            reasons[row, slot] = prefix + _sentence(name, value, usual, wording)
+            reasons[row, slot] = prefix + compared(name, value, usual, wording)
     reasons[reasons == ""] = NO_MORE
     return pd.DataFrame(reasons, columns=[f"reason_{slot + 1}" for slot in range(REASONS)])
 
 
-def _sentence(column: str, value: Any, usual: Any, wording: Wording) -> str:
+def compared(
+    column: str, value: Any, usual: Any, wording: Wording, group: str = "students not at risk"
+) -> str:
     shown, usually = (in_words(column, cell, wording) for cell in (value, usual))
     if shown == usually and isinstance(value, float):
         shown, usually = f"{value:.10g}", f"{usual:.10g}"
@@ -85,7 +87,7 @@ def _sentence(column: str, value: Any, usual: Any, wording: Wording) -> str:
         fact = wording.phrases[column].replace("{}", shown)
     else:
         fact = f"{wording.name(column)}: {shown}"
-    return f"{fact}; typical of students not at risk: {usually}"
+    return f"{fact}; typical of {group}: {usually}"
 
 
 def in_words(column: str, cell: Any, wording: Wording) -> str:

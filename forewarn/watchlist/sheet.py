@@ -3,11 +3,20 @@
 import pandas as pd
 
 from forewarn.settings.data import Columns
+from forewarn.settings.watchlist import ListSettings
 from forewarn.tables.cohort import STUDENT
 
 COURSE, TERM, CHECKPOINT = "@course", "@term", "@checkpoint"
 KEY = [STUDENT, COURSE, TERM]
 """In stored lists these stand in for the user's own names, which could clash with the list's."""
+LIST_COLUMNS = (
+    *("risk", "rank", "band", "listed", "second_look", "reason_1", "reason_2", "reason_3"),
+    *("safeguards", "similar_students"),
+)
+NOT_VALIDATED = (
+    "Not validated: the rules in rules.txt alone made this list, and no past students have tested "
+    "it. The risk is a score for ranking, and not a chance."
+)
 
 
 def keys_of(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
@@ -16,6 +25,21 @@ def keys_of(table: pd.DataFrame, columns: Columns) -> pd.DataFrame:
     for stored, name in ((COURSE, columns.one("course")), (TERM, columns.one("term"))):
         keys[stored] = table[name].fillna("") if name in table else ""
     return keys.astype("str")
+
+
+def as_list(
+    assessed: pd.DataFrame | None,
+    table: pd.DataFrame,
+    columns: Columns,
+    reach: ListSettings,
+    meaning: str,
+) -> pd.DataFrame:
+    """A list as it is stored, from what a model says of each student of `table`, if it has any."""
+    names = list(LIST_COLUMNS)
+    if columns.one("course") and reach.per_course:
+        names.append("course_rank")
+    listing = pd.DataFrame(assessed, columns=names).assign(at_risk_means=meaning)
+    return listing.join(keys_of(table, columns)).sort_values("rank", ignore_index=True)
 
 
 def list_sheet(listing: pd.DataFrame, columns: Columns, *, has_ids: bool = True) -> pd.DataFrame:

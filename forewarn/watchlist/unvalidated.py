@@ -1,0 +1,60 @@
+"""The list of a course with no history, from a teacher's rules alone."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from forewarn.knowledge.untrained import RulesAlone
+from forewarn.settings.watchlist import ListSettings, Wording
+from forewarn.tables.schema import Schema
+from forewarn.watchlist.drift import Drift
+from forewarn.watchlist.ranking import rank_students
+from forewarn.watchlist.reasons import NO_MORE, REASONS, compared
+from forewarn.watchlist.sheet import NOT_VALIDATED, as_list
+from forewarn.watchlist.typical import Typical
+
+
+@dataclass(frozen=True)
+class UnvalidatedModel:
+    """Stands in for `FinalModel`. With no past students there are no bands and no safeguards."""
+
+    champion: ClassVar[str] = "rules"
+
+    rules: RulesAlone
+    typical: Typical
+    schema: Schema
+    plan: str | None
+
+    @classmethod
+    def fit(cls, rules: RulesAlone, table: pd.DataFrame, schema: Schema, plan: str | None) -> Self:
+        students = table[schema.columns.predictors]
+        typical = Typical(students, np.ones(len(students)), schema.columns.one("course"))
+        return cls(rules.fit(students), typical, schema, plan)
+
+    def watchlist(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
+        table = table.reset_index(drop=True)
+        assessed = self._assess(table, reach, self.schema.worded(wording)) if len(table) else None
+        return as_list(assessed, table, self.schema.columns, reach, NOT_VALIDATED)
+
+    def drift(self, table: pd.DataFrame, risk: pd.Series, checkpoint: str) -> list[Drift]:
+        return []
+
+    def _assess(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
+        students = table[self.schema.columns.predictors]
+        risk, typical = self.rules.risk(students), self.typical.beside(students)
+        reasons = np.full((len(table), REASONS), NO_MORE, dtype=object)
+        for row, concerns in enumerate(self.rules.reasons(students, REASONS)):
+            for slot, (concept, column) in enumerate(concerns):
+                own, usual = students[column].iat[row], typical[column].iat[row]
+                fact = compared(column, own, usual, wording, "the class")
+                reasons[row, slot] = f"{concept[:1].upper()}{concept[1:]}. {fact}"
+        return rank_students(risk, table, self.schema.columns, reach).assign(
+            risk=risk.round(6),
+            band="not validated",
+            second_look=False,
+            safeguards="",
+            similar_students="",
+            **{f"reason_{slot + 1}": reasons[:, slot] for slot in range(REASONS)},
+        )
