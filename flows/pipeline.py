@@ -7,7 +7,9 @@ stage, so that the work in between can run in parallel and still leave the same 
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any, Literal
@@ -19,7 +21,8 @@ from dvc.stage import PipelineStage, create_stage
 from dvc.stage.cache import RunCacheNotFoundError, StageCache
 from dvc.stage.loader import StageLoader
 from dvc.stage.serialize import to_lockfile, to_single_stage_file
-from dvc.utils.serialize import dump_yaml
+from dvc.utils import strictyaml
+from dvc.utils.serialize import _yaml, dump_yaml
 
 from forewarn.errors import InputError, did_you_mean
 from forewarn.study import paths
@@ -193,8 +196,23 @@ def _clear_torn_lock(file: Path) -> None:
 
 
 @contextmanager
+def _parsing_once() -> Iterator[None]:
+    """DVC parses params.yaml anew at each look at each stage, which is most of a short run."""
+    parse, parsed = _yaml.parse_yaml, cache(_yaml.parse_yaml)
+
+    def remembered(text: str, path: str, typ: str = "safe") -> Any:
+        return deepcopy(parsed(text, path)) if typ == "safe" else parse(text, path, typ)
+
+    _yaml.parse_yaml = strictyaml.parse_yaml = remembered
+    try:
+        yield
+    finally:
+        _yaml.parse_yaml = strictyaml.parse_yaml = parse
+
+
+@contextmanager
 def open_pipeline(root: Path) -> Iterator[Pipeline]:
-    with quiet_dvc(), ExitStack() as stack:
+    with quiet_dvc(), _parsing_once(), ExitStack() as stack:
         try:
             repo = stack.enter_context(Repo(str(root)))
             stack.enter_context(lock_repo(repo))
