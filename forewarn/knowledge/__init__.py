@@ -1,0 +1,1 @@
+"""Teachers' rules: reading them, making a network of them, and reading that back."""
