@@ -98,6 +98,7 @@ candidates:
   models: [dnn, logistic, forest, xgboost, dt, knn, gra]
   grafts: [dnn]  # the model in the tree's leaves: dnn gives graft; knn and gra, graft_knn and graft_gra
   fusions: [dnn, dt, knn]  # the model that learns from GRA's pick of students: gra_dnn and so on
+  taught: [kbann]
   blend: [logistic, forest, xgboost, dnn]  # the members of blend
 
 models:

@@ -56,7 +56,7 @@ def forewarn(*words: object, cwd: Path | None = None) -> str:
 
 
 def oulad_study() -> Path:
-    """A study of OULAD on day 28, with its features built and nothing trained. Copy it to run it."""
+    """A study of OULAD on day 28, with features built and nothing trained. Run a copy."""
     study = WORK / "oulad"
     if not study.exists():
         forewarn("init", study, "--lms", "oulad", "--data", DATA / "oulad", "--day", 28)

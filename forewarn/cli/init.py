@@ -7,38 +7,50 @@ from typing import Any, TypeVar
 
 from forewarn.cli.terminal import show_table
 from forewarn.errors import InputError
+from forewarn.knowledge.parse import parse_rules, read_rules
+from forewarn.knowledge.starter import blank_rules, lms_rules
 from forewarn.settings.data import TableSettings
 from forewarn.study import paths
 from forewarn.study.create import create_study, params_for, refuse_taken
 from forewarn.tables.bands import discretise
-from forewarn.tables.cohort import Cohort
+from forewarn.tables.cohort import NEW_COURSE, Cohort
 from forewarn.tables.propose import Choices, propose
 
 Chosen = TypeVar("Chosen")
 
 
-def main(study: Path, data: Path, **flags: Any) -> None:
+def main(study: Path, data: Path, rules: Path | None, **flags: Any) -> None:
     refuse_taken(study)
+    taught = read_rules(rules.read_bytes()) if rules else ""
+    if rules and not parse_rules(taught):
+        raise InputError(f"{rules} holds no rule. Write one such as: AtRisk :- attendance < 50.")
     given = {name: value for name, value in flags.items() if value not in (None, [])}
-    (_from_exports if "system" in given else _from_table)(study, data, given)
+    (_from_exports if "system" in given else _from_table)(study, data, taught, given)
     then = f"forewarn run {shlex.quote(str(study))}"
     print(f"\nCheck the roles in {study / paths.PARAMS}, then: {then}")
 
 
-def _from_table(study: Path, file: Path, flags: dict[str, Any]) -> None:
+def _from_table(study: Path, file: Path, rules: str, flags: dict[str, Any]) -> None:
     if file.is_dir():
         raise InputError(
             f"{file} is a folder. Name a table, or add --lms for a platform's exports."
         )
-    if "target" not in flags:
-        raise InputError("--target is missing. Name the column that holds the outcome.")
-    proposal = propose(file, _choices(Choices, flags, "goes with --lms"))
-    params = params_for(file, proposal.settings, proposal.reasons)
-    create_study(study, {Path(file.name): file}, params)
+    if "target" not in flags and not rules:
+        raise InputError(
+            f"--target is missing. Name the column that holds the outcome. {NEW_COURSE}"
+        )
+    choices = _choices(Choices, flags | {"has_rules": bool(rules)}, "goes with --lms")
+    proposal = propose(file, choices)
+    columns = proposal.settings.columns
+    parse_rules(rules).check(columns.predictors, withheld=columns.having("protected", "personal"))
+    sections = {"candidates": {"taught": ["kbann"] if rules else []}}
+    params = params_for(file, proposal.settings, proposal.reasons, sections)
+    written = rules.encode() or blank_rules(columns.predictors)
+    create_study(study, {Path(file.name): file}, params, written)
     _show(proposal.settings, proposal.reasons, proposal.cohort, proposal.notes)
 
 
-def _from_exports(study: Path, folder: Path, flags: dict[str, Any]) -> None:
+def _from_exports(study: Path, folder: Path, rules: str, flags: dict[str, Any]) -> None:
     from forewarn.features.checkpoints import days_to_plot
     from forewarn.lms.choices import LmsChoices
     from forewarn.lms.propose import propose_lms
@@ -53,7 +65,8 @@ def _from_exports(study: Path, folder: Path, flags: dict[str, Any]) -> None:
         "checkpoints": checkpoints,
     }
     params = params_for(folder, proposal.settings, proposal.reasons, sections)
-    create_study(study, {path: folder / path for path in proposal.files}, params)
+    files = {path: folder / path for path in proposal.files}
+    create_study(study, files, params, rules.encode() or lms_rules())
     built = f"Features of activity and coursework are built as of day {choices.day}."
     _show(proposal.settings, proposal.reasons, proposal.cohort, [*proposal.notes, built])
 
@@ -70,9 +83,15 @@ def _show(
 ) -> None:
     roles, summary = settings.columns.root, cohort.summary
     show_table(["column", "role", "why"], [(name, roles[name], reasons[name]) for name in roles])
-    _, bands = discretise(cohort.past, settings)
-    counts = ", ".join(f"{name} {n:,}" for name, n in zip(bands.names, bands.counts, strict=True))
-    print(f"\n{bands.sentence}. The bands are: {counts}.")
+    if settings.outcome.history:
+        _, bands = discretise(cohort.past, settings)
+        sizes = zip(bands.names, bands.counts, strict=True)
+        print(f"\n{bands.sentence}. The bands are: {', '.join(f'{b} {n:,}' for b, n in sizes)}.")
+    else:
+        print(
+            f"\nNo outcome is known yet, so the rules in {paths.RULES} alone will make the list, "
+            "and it will be marked as not validated."
+        )
     gone = {"left": summary.left, "dropped": summary.dropped}
     students = {"past": summary.past, "current": summary.current} | {
         state: n for state, n in gone.items() if n

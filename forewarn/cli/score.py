@@ -39,9 +39,9 @@ def main(
         update=inherited | {flag: given for flag, given in reading.items() if given}
     )
     columns = final.schema.columns
-    if file.is_dir() and settings.lms.system:
+    if settings.lms.system and (file.is_dir() or not settings.outcome.history):
         raise InputError(
-            f"{file} is a folder. To list from a platform's exports, put them in "
+            f"{file} cannot be scored. To list from a platform's exports, put them in "
             f"{study / paths.RAW} and use `forewarn run`."
         )
     students = load_students(file, data, columns)

@@ -45,7 +45,8 @@ def layout(results: Results) -> Any:
         )
     listed, meaning = listing["listed"].sum(), listing["at_risk_means"].iloc[0]
     second_looks = (
-        " A second look is for someone who is not listed, but resembles past students who struggled."
+        " A second look is for someone who is not listed, but resembles past students who "
+        "struggled."
     )
     return [
         html.H1(f"{listed:,} of {len(listing):,} students may need support"),

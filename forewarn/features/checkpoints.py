@@ -54,6 +54,11 @@ def days_to_plot(main: int, lms: Lms) -> list[int]:
     return sorted(day for day in weeks - {main} if WEEK <= day <= shortest - WEEK)
 
 
+def in_classes(students: pd.DataFrame, classes: pl.DataFrame, columns: Columns) -> pd.DataFrame:
+    names = [*columns.having("course"), *columns.having("term")]
+    return students.merge(classes.select(CLASS).to_pandas().set_axis(names, axis=1))
+
+
 def of_students(records: Records, students: pd.DataFrame, columns: Columns) -> Records:
     """The records of some `students` alone."""
     keys = pl.from_pandas(students[key_columns(columns)].set_axis(KEY, axis=1)).lazy()

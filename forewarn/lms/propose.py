@@ -26,7 +26,13 @@ from forewarn.settings.parse import checked
 from forewarn.tables.bands import describe_values, discretise
 from forewarn.tables.cohort import BAND, Cohort
 from forewarn.tables.numbers import sort_cells
-from forewarn.tables.propose import Choices, choose_outcome, future_outcome, matching, settle_outcome
+from forewarn.tables.propose import (
+    Choices,
+    choose_outcome,
+    future_outcome,
+    matching,
+    settle_outcome,
+)
 from forewarn.tables.roles import judge
 from forewarn.tables.split import split_students
 from forewarn.tables.table import Table, quote
@@ -104,7 +110,9 @@ def _propose(folder: Path, choices: LmsChoices, lms: Lms, local: dict[str, Sourc
     settings = TableSettings(
         data=data,
         columns=Columns({name: role for name, (role, _) in judged.items()}),
-        outcome=future_outcome(risk) if is_new else choose_outcome(outcomes, str(risk.target), risk),
+        outcome=future_outcome(risk)
+        if is_new
+        else choose_outcome(outcomes, str(risk.target), risk),
         terms=Terms(open=choices.open_terms),
     )
     records, summary = read_records(folder, settings, lms.model_copy(update={"mapping": local}))

@@ -33,6 +33,7 @@ class Candidates(Section):
     models: Annotated[list[str], Field(min_length=1), Distinct]
     grafts: Annotated[list[Literal["dnn", "knn", "gra"]], Distinct]
     fusions: Annotated[list[str], Distinct]
+    taught: Annotated[list[Literal["kbann"]], Distinct]
     blend: Annotated[list[str], Distinct]
 
     @property

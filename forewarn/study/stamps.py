@@ -32,7 +32,7 @@ FAMILIES = {
     "explain": ("explain/*.py tasks/explain.py", "SALib"),
     "watchlist": (
         "watchlist/*.py explain/*.py tasks/final.py tasks/watchlist.py tasks/weekly.py "
-        "tasks/horizon.py",
+        "tasks/horizon.py tasks/untrained.py",
         "xlsxwriter",
     ),
     "report": ("report/*.py report/templates/* tasks/report.py tasks/export.py", "jinja2 plotly"),

@@ -165,7 +165,9 @@ def choose_outcome(table: Table, target: str, choices: Choices) -> Outcome:
     numbers, text = sort_cells(table, target)
     place = f"{table.file}, column '{target}'"
     if values.isna().all():
-        raise InputError(f"{place} is empty. Add past students whose outcome is known. {NEW_COURSE}")
+        raise InputError(
+            f"{place} is empty. Add past students whose outcome is known. {NEW_COURSE}"
+        )
     _refuse_both(choices)
     if choices.at_risk:
         labels = table.labels.get(target, {})

@@ -38,7 +38,7 @@ def _profile(students: pd.DataFrame) -> list[object]:
 
 def _usual(cells: pd.Series) -> object:
     """Blank, where that is what most have: a tick, a resit mark or a penalty."""
-    if cells.isna().mean() > 0.5:
+    if cells.empty or cells.isna().mean() > 0.5:
         return np.nan
     if pd.api.types.is_numeric_dtype(cells):
         return float(cells.quantile(0.5, interpolation="lower"))

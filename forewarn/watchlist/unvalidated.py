@@ -31,7 +31,7 @@ class UnvalidatedModel:
     def fit(cls, rules: RulesAlone, table: pd.DataFrame, schema: Schema, plan: str | None) -> Self:
         students = table[schema.columns.predictors]
         typical = Typical(students, np.ones(len(students)), schema.columns.one("course"))
-        return cls(rules.fit(students), typical, schema, plan)
+        return cls(rules.fit(students) if len(students) else rules, typical, schema, plan)
 
     def watchlist(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
         table = table.reset_index(drop=True)

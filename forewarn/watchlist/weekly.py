@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 
 from forewarn.features.activity import days_since_activity, weekly_activity
-from forewarn.features.checkpoints import checkpoints_reached, with_features
+from forewarn.features.checkpoints import checkpoints_reached, in_classes, with_features
 from forewarn.features.plan import FeaturePlan
 from forewarn.lms.model import CLASS, Records
 from forewarn.lms.model import KEY as RECORD_KEY
@@ -43,9 +43,8 @@ class Running:
         }
         reached = self.reached.with_columns(pl.col("checkpoint").replace(usable))
         tables = {}
-        names = [*self.columns.having("course"), *self.columns.having("term")]
         for (day,), classes in reached.drop_nulls("checkpoint").group_by("checkpoint"):
-            theirs = self.students.merge(classes.select(CLASS).to_pandas().set_axis(names, axis=1))
+            theirs = in_classes(self.students, classes, self.columns)
             model = model_for(day)
             assert model and model.plan
             plan = FeaturePlan.model_validate_json(model.plan)
