@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable
 from typing import IO
 
+from forewarn.garbage import collect_seldom
+
 
 def start_child(
     module: str, *arguments: str, log: IO[bytes] | None = None
@@ -36,6 +38,7 @@ def end_child(child: subprocess.Popen[str]) -> None:
 
 def follow_parent(on_line: Callable[[str], object]) -> Callable[[str], None]:
     """In the child: passes on each line from the parent, and returns the way to answer."""
+    collect_seldom()
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 

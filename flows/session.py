@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from forewarn import TEMPLATE
 from forewarn.flows.inputs import reads_a_database, refresh_inputs
 from forewarn.flows.pipeline import open_pipeline
+from forewarn.settings.parse import load_yaml
 from forewarn.study import paths
 from forewarn.study.history import History
 from forewarn.study.lock import claimed
@@ -24,8 +26,10 @@ class Run:
 
 
 def check_models(study: Workspace) -> None:
-    """Checking imports scikit-learn, so settings that a run has accepted are not checked again."""
-    if not History(study.root).is_recorded(paths.PARAMS):
+    """Checking imports scikit-learn, so it skips the defaults and what a run has accepted."""
+    if History(study.root).is_recorded(paths.PARAMS):
+        return
+    if study.settings.models != load_yaml((TEMPLATE / paths.PARAMS).read_bytes())["models"]:
         from forewarn.models.registry import check_options
 
         check_options(study.settings.models)

@@ -8,6 +8,7 @@ from queue import SimpleQueue
 
 from forewarn.errors import InputError
 from forewarn.flows.child import follow_parent
+from forewarn.garbage import collect_now
 from forewarn.tasks import run_stage, use_one_thread
 
 
@@ -19,6 +20,7 @@ def serve() -> None:
     while True:
         root, name, *arguments = json.loads(requests.get())
         answer(json.dumps(_attempt(Path(root), name, arguments)))
+        collect_now()
 
 
 def _attempt(root: Path, name: str, arguments: list[str]) -> tuple[str, str]:

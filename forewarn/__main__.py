@@ -1,3 +1,3 @@
-from forewarn.cli import main
+from forewarn.cli import program
 
-raise SystemExit(main())
+program()

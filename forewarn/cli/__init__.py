@@ -1,12 +1,22 @@
 """The `forewarn` command. Each subcommand is a module, imported only when it is asked for."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from forewarn.cli.arguments import build_parser
 from forewarn.errors import InputError, StageError
+from forewarn.garbage import collect_seldom
+
+
+def program() -> NoReturn:
+    collect_seldom()
+    code = main()
+    gc.freeze()  # or Python would spend half a second tidying what is about to end
+    sys.exit(code)
 
 
 def main(words: Sequence[str] | None = None) -> int:
