@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import TypeVar
 
@@ -49,10 +51,17 @@ def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
     return result, min(times)
 
 
-def forewarn(*words: object, cwd: Path | None = None) -> str:
+def forewarn(*words: object, cwd: Path | None = None, **environment: str) -> str:
     """Runs a command as a user does, and returns what it printed."""
     command = [sys.executable, "-m", "forewarn", *map(str, words)]
-    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.check_output(command, cwd=cwd, env=os.environ | environment, text=True)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    WORK.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=WORK) as folder:
+        yield Path(folder)
 
 
 def oulad_study() -> Path:
