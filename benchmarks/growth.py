@@ -48,9 +48,8 @@ def measure() -> Iterator[Row]:
         yield Row(name, seconds, quality=f"peak memory {peak:.1f} GB")
     yield _refusal("rows", "id,final_score\n" + "1234567,50\n" * (10 * MOST_ROWS))
     yield _refusal("columns", ("final_score," * (10 * MOST_COLUMNS) + "id\n") * 1000)
-    print(
-        f"\nEach stage's seconds, and the largest process's GB meanwhile:\n{pd.DataFrame(stages).to_string()}"
-    )
+    print("\nEach stage's seconds, and the largest process's GB meanwhile:")
+    print(pd.DataFrame(stages).to_string())
 
 
 def _watched_run(study: Path) -> tuple[dict[str, str], float]:
