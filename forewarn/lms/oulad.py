@@ -6,6 +6,7 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.lms.model import CLASS, KEY, SCHEMAS, Records
+from forewarn.lms.streamed import refuse_cut
 from forewarn.tables.table import quote
 
 NAMES = {"id_student": "student", "code_module": "course", "code_presentation": "term"}
@@ -98,6 +99,7 @@ def _scan(path: Path, needed: list[str]) -> pl.LazyFrame:
     if path.suffix == ".parquet":
         rows = pl.scan_parquet(path)
     else:
+        refuse_cut(path)
         rows = pl.scan_csv(path, infer_schema=False, null_values=["", "?"], glob=False)
     if missing := [name for name in needed if name not in rows.collect_schema()]:
         raise InputError(f"{path.name} lacks these columns: {quote(missing)}. Download it again.")

@@ -46,8 +46,7 @@ def naming_faults(folder: Path, lms: Lms) -> Iterator[None]:
         fault = find_fault(folder) if lms.system == "oulad" else None
         raise InputError(
             fault
-            or f"A file in {folder} is damaged, is not UTF-8, or has a row with more cells than "
-            "headers. Export it again as CSV or Parquet."
+            or f"A file in {folder} is damaged, or is not UTF-8. Export it again as CSV or Parquet."
         ) from None
 
 

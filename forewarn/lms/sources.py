@@ -10,10 +10,10 @@ from forewarn.errors import InputError, did_you_mean
 from forewarn.lms.cells import as_plain_text
 from forewarn.lms.dates import ROW
 from forewarn.lms.folders import in_export_order
+from forewarn.lms.streamed import scan_text
 from forewarn.settings.data import Data
 from forewarn.settings.lms import Source
 from forewarn.tables.cells import as_text
-from forewarn.tables.delimited import SEPARATORS
 from forewarn.tables.read import read_table
 from forewarn.text import fold
 
@@ -47,7 +47,7 @@ def scan_source(path: Path, name: str, source: Source, data: Data) -> pl.LazyFra
     if is_parquet and (name == "events" or _is_empty(path)):
         rows = pl.scan_parquet(path, glob=False, row_index_name=ROW, row_index_offset=1)
     elif name == "events" and path.stat().st_size > STREAM_FROM:
-        rows = _scan_text(path, data)
+        rows = scan_text(path, ["NULL", "NA", *data.missing])
     else:
         table = read_table(path, data, list(source.columns.values()))
         cells = {
@@ -68,22 +68,8 @@ def scan_source(path: Path, name: str, source: Source, data: Data) -> pl.LazyFra
             )
         text = pl.col(headers[fold(header)]).cast(pl.String).str.strip_chars()
         columns[field] = text.str.replace(r"^(-?\d+)\.0$", "$1").replace("", None)
-    return rows.select(ROW, **columns)
+    return rows.select(ROW, **columns).remove(pl.all_horizontal(pl.col(*columns).is_null()))
 
 
 def _is_empty(path: Path) -> bool:
     return pl.scan_parquet(path, glob=False).head(1).collect().is_empty()
-
-
-def _scan_text(path: Path, data: Data) -> pl.LazyFrame:
-    with path.open("rb") as file:
-        top = file.readline(100_000)
-    return pl.scan_csv(
-        path,
-        separator=max(SEPARATORS, key=lambda separator: top.count(separator.encode())),
-        infer_schema=False,
-        null_values=["", "NULL", "NA", *data.missing],
-        glob=False,
-        row_index_name=ROW,
-        row_index_offset=2,
-    )

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -20,14 +21,33 @@ SEPARATORS = "\t;|,"
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
-def read_delimited(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]:
-    """Every line's cells as text, indexed by row number, and the separator."""
+@dataclass(frozen=True)
+class Delimited:
+    grid: pd.DataFrame
+    """Every line's cells as text, indexed by row number."""
+    separator: str
+    text: str
+
+    def ends_early(self, table: pd.DataFrame) -> bool:
+        """Whether the text stops inside the last row of the `table` found in it.
+
+        Some programs leave out a row's last blanks, so the row must be shorter than all others.
+        """
+        last = self.grid.index[-1]
+        if self.text.endswith("\n") or table.index[-1] != last or pd.notna(table.iloc[-1, -1]):
+            return False
+        widths = pd.Series(row_widths(self.text, self.separator, last)).rename(lambda n: n + 1)
+        others = widths.reindex(table.index[:-1])
+        return bool(widths.get(last, table.shape[1]) < min([table.shape[1], *others]))
+
+
+def read_delimited(path: Path, encoding: str | None) -> Delimited:
     text = _decode(path, encoding).lstrip("\ufeff").replace("\r\r\n", "\n")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     opening = text[:1_000_000]
     declared = re.match(r'"?sep=(.)"?[,;\t]*\n', opening, re.IGNORECASE)
-    separator = declared[1] if declared else max(SEPARATORS, key=lambda s: _fit(opening, s))
-    width = max(_widths(opening, separator), default=1)
+    separator = declared[1] if declared else find_separator(opening)
+    width = max(row_widths(opening, separator), default=1)
     refuse_large(path.name, text.count("\n"), width)
     try:
         grid = pd.read_csv(
@@ -45,10 +65,22 @@ def read_delimited(path: Path, encoding: str | None) -> tuple[pd.DataFrame, str]
         start = re.search(r"starting at row (\d+)", str(error))
         place = f", row {int(start[1]) + 1}" if start else ""
         raise InputError(
-            f"{path.name}{place}: a quotation mark is never closed. Close it or remove it."
+            f"{path.name}{place}: a quotation mark is never closed. Close it or remove it; "
+            "if that is the last row, the file was cut off, so export it again."
         ) from None
     grid.index += 1
-    return grid.iloc[1:] if declared else grid, separator
+    return Delimited(grid.iloc[1:] if declared else grid, separator, text)
+
+
+def find_separator(opening: str) -> str:
+    return max(SEPARATORS, key=lambda separator: _fit(opening, separator))
+
+
+def cut_short(file: str, row: str) -> InputError:
+    return InputError(
+        f"{file} stops in the middle of {row}, as an interrupted export does. Export it again. "
+        "If the file is whole, end its last line with a line break."
+    )
 
 
 def too_many_cells(file: str, rows: str) -> InputError:
@@ -73,12 +105,13 @@ def _decode(path: Path, encoding: str | None) -> str:
     return str(text)
 
 
-def _widths(opening: str, separator: str) -> list[int]:
+def row_widths(text: str, separator: str, most: int = 200) -> list[int]:
+    """How many cells each of the first rows has."""
     # The csv module refuses very long cells, which a wrong separator or a stray quote can make.
-    lines = (line[:100_000] for line in islice(io.StringIO(opening), 200))
+    lines = (line[:100_000] for line in io.StringIO(text))
     widths = []
     try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), most):
             widths.append(len(row))
     except csv.Error:
         pass
@@ -87,5 +120,5 @@ def _widths(opening: str, separator: str) -> list[int]:
 
 def _fit(opening: str, separator: str) -> int:
     """How many of the first rows the separator splits, plus how many it splits alike."""
-    split = Counter(width for width in _widths(opening, separator) if width > 1)
+    split = Counter(width for width in row_widths(opening, separator) if width > 1)
     return split.total() + max(split.values(), default=0)

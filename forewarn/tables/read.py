@@ -5,7 +5,7 @@ from pathlib import Path
 
 from forewarn.errors import InputError
 from forewarn.settings.data import Data
-from forewarn.tables.delimited import read_delimited, too_many_cells
+from forewarn.tables.delimited import cut_short, read_delimited, too_many_cells
 from forewarn.tables.layout import UNNAMED, find_table
 from forewarn.tables.limits import refuse_heavy
 from forewarn.tables.table import Table, name_rows
@@ -57,11 +57,13 @@ def _read(path: Path, data: Data, expected: Sequence[str]) -> Table:
     if suffix in {".json", ".jsonl", ".pdf", ".html", ".xml", ".gz"} or signature == b"%PDF":
         raise InputError(f"{path.name} is not in a format that can be read. Save it as {FORMATS}.")
 
-    grid, separator = read_delimited(path, data.encoding)
-    cells, notes = find_table(path.name, grid, expected)
+    text = read_delimited(path, data.encoding)
+    cells, notes = find_table(path.name, text.grid, expected)
     if cells.columns[-1].startswith(UNNAMED):
         # A separator inside a cell has pushed the rest of its row under the wrong headers.
         named = [place for place, name in enumerate(cells) if not name.startswith(UNNAMED)]
         overflow = cells.iloc[:, named[-1] + 1 :].dropna(how="all")
         raise too_many_cells(path.name, name_rows(overflow.index))
-    return Table(path.name, cells, data, separator, notes=notes)
+    if len(cells) and text.ends_early(cells):
+        raise cut_short(path.name, name_rows(cells.index[-1:]))
+    return Table(path.name, cells, data, text.separator, notes=notes)

@@ -48,12 +48,27 @@ def test_typed_parquet_events(read, rows, tmp_path):
         ("8;3;secret;x", "column 'clicks', row 5"),
         (";3;1;secret", "column 'who', row 5"),
         ("8;01/02/2025;1;x", "--date-order"),
+        ("8;3;1;x;secret", "more cells than headers in row 5"),
     ],
 )
 def test_bad_events(read, either_way, line, message):
     with pytest.raises(InputError, match=message) as refusal:
         mapped(read, {"log.csv": f"{LOG}{line}\n"}, events=EVENTS)
     assert "secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("end", ["8;2025-09-0", "8;3;1", '8;3;1;"secr'])
+def test_events_cut_off_in_their_last_line(read, either_way, end):
+    with pytest.raises(InputError, match=r"(?i)log\.csv.*export it again"):
+        mapped(read, {"log.csv": LOG + end}, events=EVENTS)
+
+
+@pytest.mark.parametrize(
+    "end", ["8;3;1;x", "8;3;1;", '8;3;1;"a\nb"', "8;3;1;x;\n", "\n;;;\n8;3;1\n"]
+)
+def test_events_that_end_untidily_are_whole(read, rows, either_way, end):
+    records, _ = mapped(read, {"log.csv": LOG + end}, events=EVENTS)
+    assert rows(records.events, "student", "day") == [("007", 2), ("007", 2), ("8", 3)]
 
 
 WORK = {"file": "work.csv", "columns": {"student": "s", "item": "i", "day": "d", "mark": "m"}}

@@ -32,6 +32,9 @@ TEXTS = {
     "empty rows and columns": "".join(f",{line},,\n,,\n" for line in CLEAN.splitlines()),
     "a repeated header": CLEAN.replace("SIM00050", HEADER + "\nSIM00050"),
     "short rows": CLEAN.replace(",\n", "\n"),
+    "no last line end": CLEAN.rstrip(),
+    "short rows and no last line end": CLEAN.replace(",\n", "\n").rstrip(),
+    "a remark and no last line end": CLEAN + "Printed by the registry",
     "spaces": CLEAN.replace(",male,", ", male\xa0,").replace(",midterm", ", midterm "),
     **{
         f"blanks as {mark}": COURSE.to_csv(index=False, na_rep=mark)
@@ -159,12 +162,13 @@ def test_spss_labels_name_the_outcome_and_describe_the_columns(tmp_path, at_risk
         ("id,mark\n1,2\nsecret,3,4\n", "a.csv", "more cells than headers in row 3"),
         ("id,mark\n" + "1,2\n" * 300 + "secret,3,4\n", "a.csv", "headers in row 302"),
         ('id,mark\n1,2\n"secret,3\n4,5\n', "a.csv", "row 3: a quotation mark"),
+        ("id,quiz,mark\n1,2,3\nsecret,4", "a.csv", "stops in the middle of row 3"),
         (b"PK\x03\x04secret", "a.xlsx", "damaged"),
         (b"secret", "a.sav", "damaged"),
         (b"secret", "a.parquet", "damaged"),
         (bytes(range(256)), "a.csv", "cannot be read as"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_refused_by_cause_without_quoting_it(save, content, name, message):
     with pytest.raises(InputError, match=message) as refusal:
