@@ -37,11 +37,15 @@ def _plan(study: Workspace, student: str | None, older_than: int | None) -> Eras
     if holding := raw_files_holding(study, student):
         raise InputError(
             f"These raw files still hold the student: {', '.join(map(str, holding))}. Remove the "
-            "student's rows from them (for a SQL source: from the database, then run the study), "
-            "and give this command again. Nothing was deleted."
+            "student's rows from them (in a Moodle log: by name, as user or affected user; for a "
+            "SQL source: from the database, then run the study), and give this command again. "
+            "Nothing was deleted."
         )
     if study.settings.lms.system == "moodle":
-        print("Moodle's logs know students by name. Check that this one's rows have left them too.")
+        print(
+            "Moodle's logs know students by name. Rows under a name that the gradebook does not "
+            "give, or that a classmate shares, cannot be found: check for those yourself."
+        )
     return plan_forgetting(study, student.strip())
 
 
@@ -60,9 +64,7 @@ def _show(study: Workspace, erasure: Erasure) -> None:
 
 def _confirmed() -> bool:
     try:
-        return input("Delete them? [y/N] " if sys.stdin.isatty() else "").strip().lower() in (
-            "y",
-            "yes",
-        )
+        answer = input("Delete them? [y/N] " if sys.stdin.isatty() else "")
     except EOFError:
         return False
+    return answer.strip().lower() in ("y", "yes")

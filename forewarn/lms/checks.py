@@ -20,6 +20,10 @@ KEYS = {
 }
 FARTHEST_DAY = 730
 LONGEST_BREAK = 21
+MOODLE_ID = (
+    "Give the gradebook a column 'Moodle id' with their numbers, which are in the addresses of "
+    "their profiles."
+)
 
 Tables = dict[str, pl.DataFrame]
 
@@ -55,6 +59,10 @@ def _between(
     ]
     numbers = rows.select(*limits).cast(pl.Float64).to_pandas()
     return Plan(name, numbers, expectations if len(rows) else [], remedy, severity)
+
+
+def _none(name: str, counts: dict[str, int], remedy: str) -> Plan:
+    return _between(name, pl.DataFrame([counts]), dict.fromkeys(counts, (0, 0)), remedy, "warn")
 
 
 def _key_plans(tables: Tables) -> Iterator[Plan]:
@@ -157,20 +165,22 @@ def _reading_plans(summary: ReadSummary) -> Iterator[Plan]:
         "log are not on the roll. See that both spell ids or names alike.",
         "warn",
     )
-    yield _between(
+    yield _none(
         "Every student can be told apart in the log",
-        pl.DataFrame({"namesakes": [summary.namesakes]}),
-        {"namesakes": (0, 0)},
-        f"{summary.namesakes:,} students share a name and are left out. Give the gradebook a "
-        "column 'Moodle id' with their numbers, which are in the addresses of their profiles.",
-        "warn",
+        {"namesakes": summary.namesakes},
+        f"{summary.namesakes:,} students share a name and are left out. {MOODLE_ID}",
     )
-    yield _between(
+    yield _none(
+        "No silent student may be in the log under another name",
+        {"students in doubt": summary.in_doubt},
+        f"Students without events who share part of a name with someone in the log who is not on "
+        f"the roll: {summary.in_doubt:,}. Their risk may be too high, and the list says so in "
+        f"their first reason. {MOODLE_ID}",
+    )
+    yield _none(
         "Every class has a roll",
-        pl.DataFrame({"classes without one": [summary.classes_without_roll]}),
-        {"classes without one": (0, 0)},
+        {"classes without one": summary.classes_without_roll},
         "Without a gradebook, a student who never logged in cannot be listed. Add one.",
-        "warn",
     )
     yield _between(
         f"No class is silent for over {LONGEST_BREAK} days",

@@ -7,7 +7,7 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.lms.coverage import refuse_short_logs
-from forewarn.lms.model import CLASS, KEY, SCHEMAS, Records
+from forewarn.lms.model import CLASS, IN_DOUBT, KEY, SCHEMAS, Records
 from forewarn.settings.data import Data, TableSettings, Terms
 from forewarn.settings.lms import Lms
 from forewarn.tables.cells import category_key
@@ -218,7 +218,8 @@ def _refuse_unknown_outcomes(
 
 def _within(records: Records, classes: pl.DataFrame, about: list[str]) -> Records:
     tables = records.tables()
-    tables["enrolments"] = records.enrolments.select(*SCHEMAS["enrolments"], *about)
+    doubt = pl.selectors.by_name(IN_DOUBT, require_all=False)
+    tables["enrolments"] = records.enrolments.select(*SCHEMAS["enrolments"], *about, doubt)
     return Records(
         **{name: rows.join(classes.lazy(), on=CLASS, how="semi") for name, rows in tables.items()}
     )

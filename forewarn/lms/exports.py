@@ -1,6 +1,7 @@
 """From a folder of logs and gradebooks to records."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import pandas as pd
 import polars as pl
@@ -9,11 +10,12 @@ from forewarn.errors import InputError
 from forewarn.lms.folders import TOP, Classes, Exports
 from forewarn.lms.gradebook import Gradebook, setting_for
 from forewarn.lms.log import merge_logs
-from forewarn.lms.model import Records, gather
+from forewarn.lms.model import IN_DOUBT, Records, gather
 from forewarn.lms.roll import join_log
 from forewarn.lms.summary import ReadSummary
 from forewarn.settings.data import Columns
 from forewarn.settings.lms import Lms, Period
+from forewarn.text import student_key
 
 
 def read_exports(classes: Classes, columns: Columns, lms: Lms, summary: ReadSummary) -> Records:
@@ -42,7 +44,7 @@ def _top_term(classes: Classes, lms: Lms) -> str:
 def _read_class(
     exports: Exports, place: str, period: Period, columns: Columns, lms: Lms, summary: ReadSummary
 ) -> dict[str, pl.DataFrame]:
-    books = exports.gradebooks
+    books = _one_spelling(exports.gradebooks)
     if all(book.downloaded for book in books):
         books = sorted(books, key=lambda book: str(book.downloaded))
     log = merge_logs(exports.logs, lms.date_order, period.start, summary)
@@ -54,6 +56,8 @@ def _read_class(
     left = _leavers(books, period, roll.events)
     about = _latest(books, columns.having("number", "category", "protected"))
     enrolments = about.reindex(roll.students).assign(left=pd.Series(left, dtype="float64"))
+    if roll.in_doubt:
+        enrolments[IN_DOUBT] = enrolments.index.isin(roll.in_doubt)
     # A gradebook's total runs all term, and is an outcome only at the end.
     final = [book for book in books if not _is_early(book, period)]
     summary.early_gradebooks += bool(books) and not final
@@ -69,6 +73,17 @@ def _read_class(
         "submissions": submissions.filter(pl.col("student").is_in(roll.students)),
         "outcomes": _by_student(outcomes.dropna()),
     }
+
+
+def _one_spelling(books: list[Gradebook]) -> list[Gradebook]:
+    """A spreadsheet drops the ids' leading zeros, in those gradebooks that pass through it."""
+    if any(book.students.map(student_key).duplicated().any() for book in books):
+        return books
+    ids = sorted(
+        {student for book in books for student in book.students}, key=lambda s: (len(s), s)
+    )
+    longest = {student_key(student): student for student in ids}
+    return [replace(book, students=book.students.map(student_key).map(longest)) for book in books]
 
 
 def _by_student(rows: pd.DataFrame) -> pl.DataFrame:

@@ -63,21 +63,26 @@ def read_folders(folder: Path, data: Data, summary: ReadSummary) -> Classes:
     for file in export_files(folder):
         term, course = [*file.parts[:-1], TOP, TOP][:2]
         exports = classes.setdefault((term, course or ONLY_COURSE), Exports())
-        if file.suffix.lower() in xapi.SUFFIXES:
-            exports.logs.append(xapi.read_xapi(folder / file, file.as_posix()))
-            continue
-        try:
-            table = replace(read_table(folder / file, data), file=file.as_posix())
-        except InputError as error:
-            # Every class may have a file of this name.
-            raise InputError(str(error).replace(file.name, file.as_posix(), 1)) from None
-        if log := read_moodle_log(table):
-            exports.logs.append(log)
+        export = read_export(folder / file, file, data)
+        if isinstance(export, Log):
+            exports.logs.append(export)
         else:
-            exports.gradebooks.append(read_gradebook(table))
+            exports.gradebooks.append(export)
     for term, course in list(classes):
         _share_out(classes, term, course, summary)
     return classes
+
+
+def read_export(path: Path, file: Path, data: Data) -> Log | Gradebook:
+    """The export at `path`, which messages call `file`."""
+    if file.suffix.lower() in xapi.SUFFIXES:
+        return xapi.read_xapi(path, file.as_posix())
+    try:
+        table = replace(read_table(path, data), file=file.as_posix())
+    except InputError as error:
+        # Every class may have a file of this name.
+        raise InputError(str(error).replace(file.name, file.as_posix(), 1)) from None
+    return read_moodle_log(table) or read_gradebook(table)
 
 
 def _share_out(classes: Classes, term: str, course: str, summary: ReadSummary) -> None:

@@ -19,6 +19,7 @@ from forewarn.tables.table import Table, name_rows
 from forewarn.text import fold
 
 TEST_NAMES = {"student, test", "test student"}
+NAME_FORMS = ["name", "turned", "listed"]
 PREVIEW_USER = "_previewuser"
 WORDS = {"complete": 100.0, "incomplete": 0.0}
 UNMARKED = ["needs grading", "needs marking"]

@@ -32,6 +32,8 @@ class Log:
     """Whether accounts are Moodle's own numbers, which may equal another student's id."""
     voided: frozenset[str] = frozenset()
     """The `what` of actions that this log takes back, in whichever export they are."""
+    mentioned: frozenset[str] = frozenset()
+    """The names of people to whom something was done, such as being graded."""
 
     @cached_property
     def days(self) -> dict[str, int]:

@@ -8,6 +8,8 @@ CLASS = ["course", "term"]
 KEY = ["student", *CLASS]
 ONLY_COURSE = "course"
 """The name of a course that no folder or column names."""
+IN_DOUBT = "@in doubt"
+"""Where present, marks the enrolments of students who may be in the log under another name."""
 
 _CLASS = dict.fromkeys(CLASS, pl.String)
 _KEY = dict.fromkeys(KEY, pl.String)

@@ -23,6 +23,8 @@ NEEDED = ["time", "name", "component", "description"]
 # Descriptions are in English whatever the language of the rest.
 ACTOR = r"^The user with (?:the )?id '?(\d+)'? "
 REVIEWER = r"reviewed by the user with id '(\d+)'"
+LOGGED_IN_AS = r"\S \S.* (?:as|als|como|en tant que) \S+ \S"
+"""The name shown when staff act in a student's account: theirs, then the student's."""
 STAFF_ONLY = "|".join(
     [
         r"(?:created|updated|deleted) (?:the '\w+' activity|section number|the course with)",
@@ -52,22 +54,27 @@ def read_moodle_log(table: Table) -> Log | None:
     rows = pl.DataFrame(
         {field: pl.from_pandas(table.cells[name].astype("str")) for field, name in headers.items()}
     )
-    absent = [field for field in ("course", "context", "origin") if field not in headers]
+    absent = [
+        field for field in ("course", "affected", "context", "origin") if field not in headers
+    ]
     rows = rows.with_columns(**dict.fromkeys(absent, pl.lit(None, pl.String)))
     description = pl.col("description").fill_null("")
     by_person = ~pl.col("origin").fill_null("").str.to_lowercase().is_in(["cli", "restore"])
     account = pl.coalesce(description.str.extract(REVIEWER), description.str.extract(ACTOR))
+    borrowed = pl.col("name").str.contains(LOGGED_IN_AS).fill_null(False)
     rows = rows.with_columns(
         pl.Series(ROW, table.cells.index.to_numpy()),
-        account=pl.when(by_person & (account != "0")).then(account),
+        account=pl.when(by_person & ~borrowed & (account != "0")).then(account),
         name=pl.when(by_person & (pl.col("name") != "-")).then("name"),
         course=pl.when(pl.col("course") != "-").then("course"),
         kind=pl.col("component").fill_null("other").str.to_lowercase().replace(KINDS),
         resource=disguise(rows["context"]),
         what=description,
-        staff=description.str.contains(STAFF_ONLY),
+        staff=description.str.contains(STAFF_ONLY) | borrowed,
     )
-    return Log(place, rows.select(*LOG_SCHEMA).cast(LOG_SCHEMA), moodle_ids=True)
+    mentioned = frozenset(rows["affected"].drop_nulls().unique())
+    rows = rows.select(*LOG_SCHEMA).cast(LOG_SCHEMA)
+    return Log(place, rows, moodle_ids=True, mentioned=mentioned)
 
 
 def _headers(table: Table) -> dict[str, str] | None:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.lms.gradebook import TEST_NAMES, Gradebook, as_alias
+from forewarn.lms.gradebook import NAME_FORMS, TEST_NAMES, Gradebook, as_alias
+from forewarn.lms.log import Log
+from forewarn.lms.names import Names
 from forewarn.lms.summary import ReadSummary
 
 PERSON = ["account", "name", "moodle_id"]
@@ -23,21 +25,28 @@ class _Person:
     rows: int
 
     @property
+    def alias(self) -> str:
+        return as_alias(self.name or "")
+
+    @property
     def key(self) -> str:
-        return self.account or as_alias(self.name or "")
+        return self.account or self.alias
 
 
 @dataclass(frozen=True)
 class Roll:
     students: list[str]
     events: pl.DataFrame
+    in_doubt: list[str]
+    """Students without events who share part of a name with someone whom the roll lacks."""
 
 
-def aliases_of(gradebooks: list[Gradebook]) -> dict[str, set[str]]:
+def aliases_of(gradebooks: list[Gradebook], *, names_only: bool = False) -> dict[str, set[str]]:
     """The students whom each id, address or name may stand for."""
     students = defaultdict(set)
     for book in gradebooks:
-        for student, aliases in zip(book.students, book.aliases.to_numpy(), strict=True):
+        forms = book.aliases.filter(NAME_FORMS) if names_only else book.aliases
+        for student, aliases in zip(book.students, forms.to_numpy(), strict=True):
             for alias in aliases:
                 if isinstance(alias, str) and alias:
                     students[alias].add(student)
@@ -59,11 +68,18 @@ def join_log(
     people = [_Person(*row) for row in seen.iter_rows()]
     staff = {person.key for person in people if person.staff}
 
+    names = Names(aliases_of(gradebooks, names_only=True))
+    apart = ignored | TEST_NAMES | {one.alias for one in people if one.key in staff}
+    respelt = _respelt([one for one in people if one.key not in staff], aliases, names, apart)
+    summary.respelt += len(set(respelt.values()))
+    aliases |= {name: {student} for name, student in respelt.items()}
+
     owners: list[str | None] = []
+    akin: set[str] = set()
     namesakes: set[str] = set()
     accounts, strangers, tests = defaultdict(set), set(), set()
     for person in people:
-        account, name, rows = person.account, as_alias(person.name or ""), person.rows
+        account, name, rows = person.account, person.alias, person.rows
         by_account = _by_account(person, aliases) if gradebooks else set(filter(None, [account]))
         found = by_account or aliases.get(name, set())
         # Someone with a student's name who does what only staff can do is not that student.
@@ -79,6 +95,7 @@ def join_log(
             summary.staff_rows += rows
         elif not found:
             strangers.add(person.key)
+            akin |= set() if name in apart else names.akin(name)
             summary.not_on_roll_rows += rows
         elif len(found) > 1:
             namesakes |= found
@@ -87,9 +104,10 @@ def join_log(
             if account and not by_account:
                 accounts[min(found), person.moodle_id].add(account)
     namesakes |= {student for (student, _), used in accounts.items() if len(used) > 1}
-    namesakes -= {
+    numbered = {
         student for alias, own in aliases.items() if alias.startswith("moodle:") for student in own
     }
+    namesakes -= numbered
     if people and not any(owners):
         raise InputError(f"{place}: {_unjoinable(people, gradebooks)}")
     summary.not_on_roll += len(strangers)
@@ -100,7 +118,54 @@ def join_log(
     students = sorted((listed or set(filter(None, owners))) - unwanted - namesakes)
     key = seen.with_columns(student=pl.Series(owners, dtype=pl.String))
     events = log.join(key, on=PERSON, nulls_equal=True).filter(pl.col("student").is_in(students))
-    return Roll(students, events.select("student", "day", "kind", "resource", count=pl.lit(1)))
+    in_doubt = sorted(akin.intersection(students).difference(owners, numbered))
+    summary.in_doubt += len(in_doubt)
+    events = events.select("student", "day", "kind", "resource", count=pl.lit(1))
+    return Roll(students, events, in_doubt)
+
+
+def log_holds(log: Log, gradebooks: list[Gradebook], student: str) -> bool:
+    """Whether the log has the student's account, or a name that can only be theirs."""
+    aliases, names = aliases_of(gradebooks), Names(aliases_of(gradebooks, names_only=True))
+    own = aliases.get(as_alias(student), set())
+    seen = log.rows.select("account", "name").unique().rows()
+    for account, name in [*seen, *((None, name) for name in log.mentioned)]:
+        person = _Person(account, name, log.moodle_ids, staff=False, rows=0)
+        found = _by_account(person, aliases) or aliases.get(person.alias)
+        if (found := found or names.alike(person.alias)) and found <= own:
+            return True
+    return False
+
+
+def _respelt(
+    people: list[_Person], aliases: dict[str, set[str]], names: Names, apart: set[str]
+) -> dict[str, str]:
+    """The student behind each name that no gradebook has, where it can be nobody else."""
+    heard: set[str] = set()
+    students_of, accounts_of = defaultdict(set), defaultdict(set)
+    for person in people:
+        found = _by_account(person, aliases) or aliases.get(person.alias, set())
+        heard |= found
+        students_of[person.account] |= found
+        if not found and person.alias and person.alias not in apart:
+            accounts_of[person.alias] |= set(filter(None, [person.account]))
+    alike = {name: names.alike(name) for name in accounts_of}
+    claimants = defaultdict(set)
+    for name, students in alike.items():
+        for student in students:
+            claimants[student] |= accounts_of[name] or {name}
+
+    respelt = {}
+    for name, students in alike.items():
+        if len(students) == 1 and not students & heard and len(claimants[min(students)]) == 1:
+            respelt[name] = min(students)
+            for account in accounts_of[name]:
+                students_of[account] |= students
+    # A student who changes their name between two exports keeps their account.
+    for name, accounts in accounts_of.items():
+        if len(accounts) == 1 and len(students := students_of[min(accounts)]) == 1:
+            respelt[name] = min(students)
+    return respelt
 
 
 def _by_account(person: _Person, aliases: dict[str, set[str]]) -> set[str]:

@@ -24,6 +24,8 @@ class ReadSummary(BaseModel):
     overlap_rows: int = 0
     test_students: int = 0
     namesakes: int = 0
+    respelt: int = 0
+    in_doubt: int = 0
     not_on_roll: int = 0
     not_on_roll_rows: int = 0
     not_in_log: int = 0
@@ -45,6 +47,8 @@ class ReadSummary(BaseModel):
             "Rows repeated by overlapping exports, counted once": self.overlap_rows,
             "Test students, dropped": self.test_students,
             "Students left out because the log cannot tell them from a namesake": self.namesakes,
+            "Students found in the log under another spelling of their name": self.respelt,
+            "Students without events who may be in the log under another name": self.in_doubt,
             "People in the log but not on the roll, dropped": self.not_on_roll,
             "Students on the roll but not in the log, kept": self.not_in_log,
             "Classes without a gradebook, whose roll comes from the log": self.classes_without_roll,

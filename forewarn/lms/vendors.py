@@ -18,6 +18,8 @@ TOTAL = re.compile(
     r"|^(?:overall|sum|average|mean|aggregate)\b|\b(?:overall|average)$"
     r"|\b(?:final|course) (?:grade|mark|score|result)$|^(?:nota|note) finale?$"
 )
+# A total may be followed by its grading period, in brackets.
+CANVAS_TOTAL = re.compile(r"(?i)(.*(?:Current|Final|Override) (?:Score|Points|Grade))(?: \(.+\))?")
 MOODLE_DOWNLOADED = re.compile(r"download|telecharg|descarga|heruntergeladen")
 
 
@@ -65,18 +67,20 @@ def _maximum(text: str) -> float:
 
 
 def _canvas(table: Table) -> Layout | None:
-    if len(_found(table, "Student", "ID")) < 2 or not _found(table, "SIS Login ID", "Section"):
+    names = _found(table, "Student") or _found(table, "FirstName", "LastName")
+    if not (names and table.find("ID") and _found(table, "SIS Login ID", "Section")):
         return None
     ids = _found(table, "SIS User ID", "SIS Login ID", "ID", "Integration ID")
-    cells, names = table.cells, _found(table, "Student")
-    is_points = cells[names[0]].str.lower() == "points possible"
+    cells = table.cells
+    is_points = cells[names[-1]].str.lower() == "points possible"
     columns = []
     for header in cells:
-        if item := re.fullmatch(r"(.+) \(\d+\)", header):
+        total, item = CANVAS_TOTAL.fullmatch(header), re.fullmatch(r"(.+) \(\d+\)", header)
+        if total:
+            columns.append(Column(header, total[1], total=True))
+        elif item:
             points = numbers_among(table, header)[is_points].dropna()
             columns.append(Column(header, item[1], points.iloc[0] if len(points) else None))
-        elif re.search(r"(?:Current|Final|Override) (?:Score|Points|Grade)$", header, re.I):
-            columns.append(Column(header, header, total=True))
     students = cells[~is_points & cells[names + ids].notna().any(axis=1)]
     return Layout(replace(table, cells=students), ids, columns, names, excused=("ex", "n/a"))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from forewarn.errors import InputError
 from forewarn.operations.remotes import erase_from_remotes, on_a_remote
-from forewarn.operations.traces import holds
+from forewarn.operations.traces import holds, logs_holding
 from forewarn.study import paths
 from forewarn.study.cache import Cache, Pins, parse_pins
 from forewarn.study.history import History
@@ -37,9 +37,23 @@ class Erasure:
 
 
 def raw_files_holding(study: Workspace, student: str) -> list[Path]:
-    search = _searcher(study, student)
-    files = sorted(file for file in (study.root / paths.RAW).rglob("*") if file.is_file())
-    return [file.relative_to(study.root) for file in files if search(file, Path(file.name))]
+    search, settings = _searcher(study, student), study.settings
+    raw = (file for file in (study.root / paths.RAW).rglob("*") if file.is_file())
+    files = {file.relative_to(study.root): file for file in raw}
+    holders = {(name, file) for name, file in files.items() if search(file, name)}
+    found = {name for name, _ in holders}
+    if settings.lms.system not in (None, "oulad", "mapped"):
+        # Once the student has left the gradebooks, only earlier versions still tell their name.
+        store = Cache(study.root)
+        earlier = {
+            (name, store.path(md5))
+            for version in _versions(_history(study))
+            for name, md5 in version.files.items()
+            if name.is_relative_to(paths.RAW) and version.has(name)
+        }
+        holders |= {(name, file) for name, file in earlier if search(file, name)}
+        found.update(logs_holding(files, holders, student, settings.data))
+    return sorted(found)
 
 
 def plan_forgetting(study: Workspace, student: str) -> Erasure:

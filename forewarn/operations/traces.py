@@ -5,13 +5,18 @@ import io
 import re
 import tempfile
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
 
 from forewarn.errors import InputError
+from forewarn.lms.folders import read_export
+from forewarn.lms.gradebook import Gradebook
+from forewarn.lms.log import Log
+from forewarn.lms.moodle_log import read_moodle_log
+from forewarn.lms.roll import log_holds
 from forewarn.settings.data import Data
 from forewarn.tables.cells import as_text
 from forewarn.tables.cohort import STUDENT
@@ -35,13 +40,11 @@ def holds(file: Path, name: Path, student: str, id_headers: Collection[str], dat
     if name.suffix == ".parquet":
         table = pl.scan_parquet(file, glob=False)
         columns = [
-            column
-            for column, kind in table.collect_schema().items()
+            place
+            for place, (column, kind) in enumerate(table.collect_schema().items())
             if fold(column) in headers or (distinctive and kind == pl.String)
         ]
-        text = pl.nth([table.collect_schema().names().index(column) for column in columns]).cast(
-            pl.String
-        )
+        text = pl.nth(columns).cast(pl.String)
         same = text.str.to_lowercase().str.strip_chars().is_in([wanted, f"{wanted}.0"])
         return (
             bool(columns)
@@ -56,6 +59,8 @@ def holds(file: Path, name: Path, student: str, id_headers: Collection[str], dat
         return False
     with _named(file, name) as readable, suppress(InputError):
         cells = read_table(readable, data.model_copy(update={"file": name.name}), list(id_headers))
+        if read_moodle_log(cells):  # its numbers are times and Moodle's own ids
+            return False
         if ids := [header for header in cells.cells if fold(header) in headers]:
             return any(
                 as_text(cells, header)
@@ -66,6 +71,34 @@ def holds(file: Path, name: Path, student: str, id_headers: Collection[str], dat
                 for header in ids
             )
     return mentioned
+
+
+def logs_holding(
+    files: dict[Path, Path], holders: Iterable[tuple[Path, Path]], student: str, data: Data
+) -> list[Path]:
+    """The logs among `files` that know the student by what a gradebook of their class calls them.
+
+    `files` gives each name's place on disk, and `holders` the same for files that have the id.
+    """
+    books = [
+        (name.parent, export)
+        for name, file in holders
+        if isinstance(export := _export(file, name, data), Gradebook)
+    ]
+    found = []
+    for name, file in files.items():
+        # A log of several courses lies in the term's folder, above their gradebooks.
+        theirs = [book for folder, book in books if name.parent in (folder, folder.parent)]
+        log = _export(file, name, data) if theirs else None
+        if isinstance(log, Log) and log_holds(log, theirs, student):
+            found.append(name)
+    return found
+
+
+def _export(file: Path, name: Path, data: Data) -> Log | Gradebook | None:
+    with _named(file, name) as readable, suppress(InputError):
+        return read_export(readable, name, data)
+    return None
 
 
 def _mentions(content: bytes, student: str) -> bool:

@@ -113,3 +113,20 @@ def test_any_title_and_maximum_give_a_mark_out_of_100(title, out_of, share, head
     (column,) = book.columns
     assert column.title == title
     assert book.marks(column, column.out_of)["mark"].item() == pytest.approx(100 * points / out_of)
+
+
+def test_ids_that_lost_their_zeros_in_one_gradebook_are_the_same_students(read, rows):
+    book = "Student ID,Quiz\n{},{}\n12,6\n"
+    records, _ = read({"week 1.csv": book.format("007", 1), "week 2.csv": book.format(7, 5)})
+    assert rows(records.submissions, "student", "mark") == [("007", 5), ("12", 6)]
+
+
+def test_canvas_with_names_apart_and_a_grading_period(read, rows):
+    book = (
+        "LastName,FirstName,ID,SIS Login ID,Section,Lab (1),Labs Final Score (2025),"
+        "Final Score (2025)\n    Points Possible,,,,,20,(read only),(read only)\n"
+        "Example,Ann,1,ann,S,5,25,31\n"
+    )
+    records, _ = read({"b.csv": book}, target="Final Score")
+    assert rows(records.submissions, *MARKS) == [("ann", "Lab", 25, False)]
+    assert rows(records.outcomes, "outcome") == [("31",)]

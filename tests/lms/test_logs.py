@@ -1,9 +1,18 @@
 import gzip
 import json
 
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from forewarn.errors import InputError
+from forewarn.lms.checks import check_records
+from forewarn.lms.model import IN_DOUBT
+from forewarn.lms.moodle_log import HEADERS, read_moodle_log
+from forewarn.lms.names import Names
+from forewarn.settings.data import Data
+from forewarn.tables.table import Table
 
 HEADER = (
     "Time,User full name,Affected user,Event context,Component,Event name,Description,Origin,"
@@ -149,3 +158,87 @@ def test_typographic_forms_of_names_and_headers(read, rows):
     records, _ = read({"log.csv": HEADER + row("ANN O'Example", 11), "book.csv": book})
     assert rows(records.events, "student") == [("A1",)]
     assert rows(records.submissions, "item") == [("Quiz",)]
+
+
+@pytest.mark.parametrize(
+    ("on_roll", "in_log"),
+    [
+        ("José Núñez", "Jose Nunez"),
+        ("Jürgen Sørby", "Juergen Soerby"),
+        ("Łucja O'Hara-Lee", "Lucja OHara Lee"),
+        ("Eva Maria Silva", "Eva Silva"),
+        ("Eva Silva", '"SILVA, Eva M."'),
+        ("王 小明", "王小明"),
+    ],
+)
+def test_a_name_spelt_another_way_is_joined(read, rows, on_roll, in_log):
+    book = f"Student ID,Name\nA1,Ann Example\nE5,{on_roll}\n"
+    log = HEADER + ANN + row("@", 15).replace("@", in_log, 1)
+    records, summary = read({"log.csv": log, "b.csv": book})
+    assert rows(records.events, "student") == [("A1",), ("E5",)]
+    assert (summary.respelt, summary.in_doubt) == (1, 0)
+
+
+def test_a_student_who_changes_their_name_keeps_their_events(read, rows):
+    records, _ = read({"log.csv": HEADER + ANN + row("Nan Other", 11, day=16), "b.csv": BOOK})
+    assert rows(records.events, "student", "day") == [("A1", 14), ("A1", 15)]
+
+
+@pytest.mark.parametrize(
+    ("others", "doubted"),
+    [
+        (row("Evie Silva", 15), ["E5", "E6"]),
+        (row("Eva Silva", 15), ["E5", "E6"]),
+        (row("Eva Ann Silva Paz", 15) + row("Eva Ann Silva Roy", 16), ["E5", "E6"]),
+        (row("Eva Silva", 15) + row("Eva Bea Silva", 16), ["E5"]),
+    ],
+    ids=["preferred name", "two students fit", "two accounts fit", "a classmate fits too"],
+)
+def test_an_uncertain_name_is_not_joined_but_marked(read, rows, others, doubted):
+    book = "Student ID,Name\nB2,Bob Sample\nC3,Cy Absent\nE5,Eva Ann Silva\nE6,Eva Bea Silva\n"
+    records, summary = read({"log.csv": HEADER + BOB + others, "b.csv": book})
+    assert ("E5",) not in rows(records.events, "student")
+    assert rows(records.enrolments.filter(IN_DOUBT), "student") == [(one,) for one in doubted]
+    assert summary.in_doubt == len(doubted)
+
+
+def test_one_student_in_doubt_is_a_warning_without_names(read):
+    checks = check_records(*read({"log.csv": HEADER + ANN + row("Rob Sample", 12), "b.csv": BOOK}))
+    (check,) = [check for check in checks if "another name" in check.name]
+    assert not check.passed and "roll: 1." in check.detail and "Sample" not in check.detail
+
+
+def test_staff_are_not_taken_for_a_silent_student(read, rows):
+    staff = row("Tess Teacher as Bob Sample", 12) + row("Cy T Absent", 2, 9, "created a backup")
+    records, summary = read({"log.csv": HEADER + ANN + staff, "b.csv": BOOK})
+    assert rows(records.events, "student") == [("A1",)]
+    assert (summary.staff_rows, summary.in_doubt) == (2, 0)
+
+
+@given(st.lists(st.text("abcé", min_size=2), min_size=3, max_size=5, unique=True), st.randoms())
+def test_a_name_is_found_in_any_order_and_by_two_of_its_parts(words, random):
+    words = [f"{word}{place}" for place, word in enumerate(words)]
+    names = Names({" ".join(words): {"A1"}, f"{words[0]} other": {"B2"}})
+    assert names.alike(" ".join(random.sample(words, 2)).replace("é", "e")) == {"A1"}
+    assert names.alike(words[0]) == set() and names.akin(words[0]) == {"A1", "B2"}
+
+
+@given(
+    actor=st.integers(1, 10**7),
+    other=st.integers(1, 10**7),
+    form=st.sampled_from(
+        [
+            "The user with id '{actor}' viewed the profile for the user with id '{other}'.",
+            "The user with the id '{actor}' viewed the course with id '{other}'.",
+            "The user with id {actor} has viewed the chapter with id {other}.",
+            "The user with id '{other}' has had their attempt with id '3' reviewed by the user "
+            "with id '{actor}' for the quiz.",
+        ]
+    ),
+)
+def test_a_description_gives_the_account_of_whoever_acted(actor, other, form):
+    cells = dict.fromkeys(HEADERS.values(), "x") | {
+        "Description": form.format(actor=actor, other=other)
+    }
+    log = read_moodle_log(Table("log.csv", pd.DataFrame([cells]), Data(file="log.csv")))
+    assert log.rows["account"].to_list() == [str(actor)]

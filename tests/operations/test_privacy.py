@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from forewarn.cli import main
 from forewarn.operations.traces import holds
 from forewarn.settings.data import Data
 from forewarn.simulate import simulate_course
@@ -193,3 +194,31 @@ def test_a_short_id_counts_only_in_the_id_column(name, tmp_path):
         for student in ("42", "65", "4")
     ]
     assert found == [True, False, False]
+
+
+def test_forget_finds_a_student_by_name_in_moodles_logs(tmp_path, capsys):
+    header = "Time,User full name,Affected user,Component,Description\n"
+    row = "15/09/25 10:42,{},{},System,The user with id '42' viewed the course.\n".format
+    book = "First name,Last name,ID number,Quiz (Real)\nBob,Sample,7,6\n"
+    files = {
+        "grades.csv": book + "Zoë Ann,Example,42,5\n",
+        "acted.csv": header + row("Zoe Example", "-"),
+        "graded.csv": header + row("Tess Teacher", "Zoë Ann Example"),
+        "others.csv": header + row("Bob Sample", "-"),
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    study, raw = tmp_path / "study", tmp_path / "study/data/raw"
+    running = ["--day", "28", "--start", "2025-09-15", "--end", "2099-01-01"]
+    assert main(["init", str(study), "--lms", "moodle", "--data", str(tmp_path), *running]) == 0
+
+    def named():
+        main(["forget", str(study), "--id", "42"])
+        return re.findall(r"data/raw/(\w+)", capsys.readouterr().err)
+
+    assert named() == ["acted", "graded", "grades"]
+    (raw / "grades.csv").write_text(book)
+    assert named() == ["acted", "graded"]
+    (raw / "acted.csv").unlink()
+    (raw / "graded.csv").unlink()
+    assert named() == []

@@ -1,7 +1,12 @@
+import csv
+import io
+
 import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 from odf.text import P
@@ -195,3 +200,27 @@ def test_a_cell_merged_down_the_rows_fills_them(tmp_path):
     book.active.merge_cells("A2:A3")
     book.save(tmp_path / "marks.xlsx")
     assert read(tmp_path / "marks.xlsx").cells["course"].fillna("").tolist() == ["Art", "Art", ""]
+
+
+@given(
+    cells=st.lists(st.from_regex(r'[aé]([aé,;"|]{0,4}[aé])?', fullmatch=True), min_size=2),
+    separator=st.sampled_from(",;\t|"),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    above=st.sampled_from([[], [["Biology"], []]]),
+    below=st.sampled_from([[], [["Total", "", 9]], [[], ["Printed by the registry"]]]),
+    cut=st.booleans(),
+)
+def test_any_layout_reads_back_and_a_cut_in_it_is_refused(
+    tmp_path_factory, cells, separator, line_end, above, below, cut
+):
+    students = [[f"s{n}", cell, str(n)] for n, cell in enumerate(cells)]
+    text, path = io.StringIO(), tmp_path_factory.getbasetemp() / "layout.csv"
+    end = [["s99", "a"]] if cut else below
+    rows = [*above, ["id", "group", "mark"], *students, *end]
+    csv.writer(text, delimiter=separator, lineterminator=line_end).writerows(rows)
+    path.write_bytes(text.getvalue().rstrip().encode())
+    if cut:
+        with pytest.raises(InputError, match=f"middle of row {len(rows)}"):
+            read(path, encoding="utf-8")
+    else:
+        assert read(path, encoding="utf-8").cells.values.tolist() == students

@@ -1,4 +1,8 @@
+from datetime import date
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from forewarn.tables.terms import order_terms
 
@@ -25,3 +29,14 @@ def test_numbers_and_dates_order_themselves(terms):
 def test_words_and_two_faced_dates_need_the_setting(terms):
     assert order_terms(terms, []) is None
     assert order_terms(terms, [*terms[::-1], "next year"]) == terms[::-1]
+
+
+@given(
+    st.sets(st.tuples(st.integers(2001, 2060), st.integers(1, 12)), min_size=2, max_size=6),
+    st.sampled_from(
+        ["%Y-%m", "%Y%m", "%m/%Y", "%b %Y", "%b-%y", "%B %Y", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y"]
+    ),
+)
+def test_dated_terms_are_ordered_rightly_or_not_at_all(months, form):
+    terms = [date(year, month, 1).strftime(form) for year, month in sorted(months)]
+    assert order_terms(sorted(terms), []) in ([terms, None] if "%d" in form else [terms])
