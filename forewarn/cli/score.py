@@ -18,6 +18,7 @@ def main(
     use_one_thread()
     from forewarn.tables.cohort import load_students
     from forewarn.tables.write import file_format, to_bytes
+    from forewarn.watchlist.foreign import foreign_columns
     from forewarn.watchlist.sheet import NOT_VALIDATED, list_sheet
 
     file_format(out)
@@ -54,6 +55,11 @@ def main(
     drifts = final.drift(students, listing["risk"], paths.MAIN)
     if unlike := [drift.column for drift in drifts if drift.verdict == "large"]:
         print(f"Note: these students differ much from past ones in: {', '.join(unlike[:8])}.")
+    if settings.outcome.history and (foreign := foreign_columns(students, final.spreads)):
+        print(
+            f"Note: {', '.join(foreign[:8])} may be on another scale, or in other words, than in "
+            "the study's own file (85% for 0.85, TRUE for yes). If so, these risks are wrong."
+        )
     print(f"{final.bands.sentence} past students." if settings.outcome.history else NOT_VALIDATED)
     print(
         f"Ranked {len(listing):,} students with the model {final.champion}: "
