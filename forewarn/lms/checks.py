@@ -1,6 +1,7 @@
 """Checks on the six tables and their joins, run by Great Expectations. Results hold counts only."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import great_expectations.expectations as gxe
 import polars as pl
@@ -61,8 +62,9 @@ def _between(
     return Plan(name, numbers, expectations if len(rows) else [], remedy, severity)
 
 
-def _none(name: str, counts: dict[str, int], remedy: str) -> Plan:
-    return _between(name, pl.DataFrame([counts]), dict.fromkeys(counts, (0, 0)), remedy, "warn")
+def _none(name: str, count: int, remedy: str) -> Plan:
+    plan = _between(name, pl.DataFrame({"count": [count]}), {"count": (0, 0)}, remedy, "warn")
+    return replace(plan, by_row=False)
 
 
 def _key_plans(tables: Tables) -> Iterator[Plan]:
@@ -167,19 +169,19 @@ def _reading_plans(summary: ReadSummary) -> Iterator[Plan]:
     )
     yield _none(
         "Every student can be told apart in the log",
-        {"namesakes": summary.namesakes},
+        summary.namesakes,
         f"{summary.namesakes:,} students share a name and are left out. {MOODLE_ID}",
     )
     yield _none(
         "No silent student may be in the log under another name",
-        {"students in doubt": summary.in_doubt},
+        summary.in_doubt,
         f"Students without events who share part of a name with someone in the log who is not on "
         f"the roll: {summary.in_doubt:,}. Their risk may be too high, and the list says so in "
         f"their first reason. {MOODLE_ID}",
     )
     yield _none(
         "Every class has a roll",
-        {"classes without one": summary.classes_without_roll},
+        summary.classes_without_roll,
         "Without a gradebook, a student who never logged in cannot be listed. Add one.",
     )
     yield _between(

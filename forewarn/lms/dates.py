@@ -1,7 +1,7 @@
 """Dates as exports write them. An order or a year that is not written down is never guessed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 
@@ -24,14 +24,16 @@ MONTHS = [
         *("jul|juil", "aug|ago|aou", "se[pt]", "o[cku]t", "nov", "de[cz]|dic"),
     )
 ]
-CLOCK = r"(?i)(?:T|,? +)(\d{1,2})[:h](\d\d)(?::\d\d(?:[.,]\d+)?)? ?([ap])?.*$"
+CLOCK = r"(?i)(?:T|, *| +)(\d{1,2})[:h时時](\d\d)(?::\d\d(?:[.,]\d+)?)? ?([ap])?.*$"
+DOTTED_CLOCK = r"^(\d+[./-]\d+[./-]\d+\D+\d{1,2})\.(\d\d)(?:\.\d\d)?"
+"""Some languages write 14.05, which only a whole date before it tells from a day and month."""
 EXCEL_DAY = r"[3-6]\d{4}(?:[.,]\d+)?"
 EXCEL_EPOCH = date(1899, 12, 30)
 
 
 def day_text(column: str) -> pl.Expr:
     """A time without its clock, so that a long log has few different values to read."""
-    text = pl.col(column).str.strip_chars()
+    text = _time(column)
     digits = text.str.extract(r"^(\d{9,10})(?:\d{3})?(?:\.\d+)?$").cast(pl.Int64)
     unix = pl.from_epoch(digits).dt.date().cast(pl.String)
     return pl.coalesce(unix, text.str.replace(CLOCK, ""))
@@ -39,10 +41,14 @@ def day_text(column: str) -> pl.Expr:
 
 def minute(column: str) -> pl.Expr:
     """The minute of the day, on a 24-hour clock."""
-    hour, minutes, half = (pl.col(column).str.extract(CLOCK, group) for group in (1, 2, 3))
+    hour, minutes, half = (_time(column).str.extract(CLOCK, group) for group in (1, 2, 3))
     afternoon = (half.str.to_lowercase() == "p").cast(pl.Int32)
     hours = pl.coalesce(hour.cast(pl.Int32) % 12 + 12 * afternoon, hour.cast(pl.Int32))
     return hours * 60 + minutes.cast(pl.Int32)
+
+
+def _time(column: str) -> pl.Expr:
+    return pl.col(column).str.strip_chars().str.replace(DOTTED_CLOCK, "${1}:${2}")
 
 
 def first_rows(rows: pl.LazyFrame, text: pl.Expr) -> dict[str, int]:
@@ -102,6 +108,12 @@ def read_dates(
                 "2025-09-30 14:05, 30/09/25 or 30 September 2025."
             )
         dates[text] = found
+    if _half_converted(texts):
+        raise InputError(
+            f"{place} mixes two forms of date, as when a spreadsheet has converted only those up "
+            "to the 12th of each month and swapped their day and month. Export it again without "
+            "a spreadsheet, or write all its dates one way."
+        )
     return dates
 
 
@@ -129,6 +141,13 @@ def read_date(text: str, order: DateOrder, start: date | None) -> date | None:
             opens = start - LEAD
             return date(opens.year + ((month, day) < (opens.month, opens.day)), month, day)
     return None
+
+
+def _half_converted(texts: Collection[str]) -> bool:
+    """Whether what could be read either way is stored as a date, and all the rest is still text."""
+    stored = [int(text[8:]) for text in texts if re.fullmatch(r"\d{4}-\d\d-\d\d", text)]
+    written = [max(numbers) for numbers in map(_day_and_month, texts) if numbers]
+    return bool(stored and written) and max(stored) <= 12 < min(written)
 
 
 def _named_month(text: str) -> int | None:

@@ -66,6 +66,9 @@ class Gradebook:
     def downloaded(self) -> date | None:
         if self.layout.downloaded is None:
             return None
+        # A spreadsheet may round the seconds to 1.73E+09, which is wrong by up to two months.
+        if as_text(self.table, self.layout.downloaded).str.contains(r"^\d[.,]\d{1,4}[eE]").any():
+            return None
         seconds = numbers_among(self.table, self.layout.downloaded).max()
         return datetime.fromtimestamp(seconds, UTC).date() if 1e9 < seconds < 1e10 else None
 

@@ -142,7 +142,8 @@ def _respelt(
 ) -> dict[str, str]:
     """The student behind each name that no gradebook has, where it can be nobody else."""
     heard: set[str] = set()
-    students_of, accounts_of = defaultdict(set), defaultdict(set)
+    students_of: dict[str | None, set[str]] = defaultdict(set)
+    accounts_of: dict[str, set[str]] = defaultdict(set)
     for person in people:
         found = _by_account(person, aliases) or aliases.get(person.alias, set())
         heard |= found
@@ -150,7 +151,7 @@ def _respelt(
         if not found and person.alias and person.alias not in apart:
             accounts_of[person.alias] |= set(filter(None, [person.account]))
     alike = {name: names.alike(name) for name in accounts_of}
-    claimants = defaultdict(set)
+    claimants: dict[str, set[str]] = defaultdict(set)
     for name, students in alike.items():
         for student in students:
             claimants[student] |= accounts_of[name] or {name}

@@ -95,7 +95,7 @@ def _blackboard(table: Table) -> Layout | None:
             total=bool(item[2]) or _is_total(item[1]),
         )
         for header in table.cells
-        if (item := re.fullmatch(pattern, header, re.I))
+        if (item := re.fullmatch(pattern, header, re.I)) and item[4].lower() != "text"
     ]
     if not columns and len(_found(table, "Username", "Availability")) < 2:
         return None

@@ -14,6 +14,8 @@ BLANKS = frozenset(
     {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", ".", "\\n", "null", "(null)", "(blank)"}
     | {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat"}
     | {"#n/a", "#nv", "#n/d", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+    | {"#error!", "#spill!", "#calc!", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nombre!"}
+    | {"#nom?", "#valor!", "#¡valor!", "#¡div/0!", "#¡ref!", "#n/b", "#waarde!", "#deel/0!"}
 )
 """What people and programs write for a blank. 'None' is not here: it is often a real answer."""
 

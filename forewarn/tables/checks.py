@@ -27,6 +27,8 @@ class Plan:
     expectations: list[gxe.Expectation]
     remedy: str
     severity: Severity = "stop"
+    by_row: bool = True
+    """False where `rows` only carries a count, which the remedy already gives."""
 
 
 def run_checks(
@@ -57,6 +59,8 @@ def run_plans(source: str, plans: list[Plan]) -> list[Check]:
         )
         faults = sorted(_fault(result) for result in results.results if not result.success)
         detail = f"{'; '.join(faults)}. {plan.remedy}" if faults else "Holds."
+        if faults and not plan.by_row:
+            detail = plan.remedy
         return Check(name=plan.name, passed=not faults, severity=plan.severity, detail=detail)
 
     done = [run(plan) for plan in plans if plan.expectations]

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -92,6 +93,10 @@ def too_many_cells(file: str, rows: str) -> InputError:
 
 def _decode(path: Path, encoding: str | None) -> str:
     raw = path.read_bytes()
+    # The setting covers all of a study's files, of which only some pass through a spreadsheet.
+    if encoding and b"\0" not in raw:
+        with suppress(UnicodeError):
+            return raw.decode()
     try:
         text = raw.decode(encoding) if encoding else from_bytes(raw, cp_isolation=ENCODINGS).best()
     except (LookupError, UnicodeError):
@@ -110,11 +115,9 @@ def row_widths(text: str, separator: str, most: int = 200) -> list[int]:
     # The csv module refuses very long cells, which a wrong separator or a stray quote can make.
     lines = (line[:100_000] for line in io.StringIO(text))
     widths = []
-    try:
+    with suppress(csv.Error):
         for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), most):
             widths.append(len(row))
-    except csv.Error:
-        pass
     return widths
 
 

@@ -18,6 +18,7 @@ UNNAMED = "unnamed column "
 TOTAL = r"(?:grand |sub-? ?)?totals?:?"
 SUMMARY = re.compile(
     r"(?:(?:grand|class|overall|column) )?(?:totals?|totaal|totale|sum|summe|suma|soma|gesamt"
+    r"|(?:gesamt)?ergebnis|eindtotaal"
     r"|averages?|avg|mean|median|m[eé]dia|promedio|moyenne|mittelwert|durchschnitt|gemiddelde"
     r"|count|min|minimum|max|maximum|sd|std ?dev|standard deviation)(?:[ :(].*)?"
 )

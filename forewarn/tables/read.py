@@ -1,5 +1,6 @@
 """From a file, in any accepted format, to a table of cells."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -54,6 +55,11 @@ def _read(path: Path, data: Data, expected: Sequence[str]) -> Table:
     if signature in WORKBOOK_SIGNATURES:
         cells, notes = find_table(path.name, read_workbook(path, data.sheet, expected), expected)
         return Table(path.name, cells, data, notes=notes)
+    if signature.removeprefix(BOM_UTF8).lstrip().startswith(b"<") and suffix == ".xls":
+        raise InputError(
+            f"{path.name} is a web page or XML under a workbook's name. Open it in a spreadsheet, "
+            "and save it as XLSX."
+        )
     if suffix in {".json", ".jsonl", ".pdf", ".html", ".xml", ".gz"} or signature == b"%PDF":
         raise InputError(f"{path.name} is not in a format that can be read. Save it as {FORMATS}.")
 

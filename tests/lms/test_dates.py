@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import polars as pl
 import pytest
@@ -77,3 +77,22 @@ def test_any_text_is_a_date_or_is_refused(text):
 def test_both_clocks_give_the_same_minute():
     times = pl.DataFrame({"time": ["1/2/25, 1:05 PM", "1/2/25 13:05:59", "1/2/25 12:05 am"]})
     assert times.select(minute("time")).to_series().to_list() == [785, 785, 5]
+
+
+@given(
+    st.datetimes(datetime(2002, 1, 1), datetime(2060, 1, 1)),
+    st.sampled_from(
+        ["%d.%m.%Y klo %H.%M", "%d/%m/%y, %H.%M.%S", "%d/%m/%y,%H:%M", "%Y年%m月%d日 %H时%M分"]
+    ),
+)
+def test_other_languages_clocks(moment, form):
+    times = [moment.strftime(form)]
+    assert dates_of(times, "day-first") == [moment.date()]
+    minutes = pl.DataFrame({"time": times}).select(minute("time")).item()
+    assert minutes == moment.hour * 60 + moment.minute
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_refused():
+    with pytest.raises(InputError, match="swapped their day and month"):
+        dates_of(["30/09/25, 10:00", "2025-01-10 10:00:00"], "day-first")
+    assert dates_of(["30/09/25", "2025-10-13"]) == [date(2025, 9, 30), date(2025, 10, 13)]

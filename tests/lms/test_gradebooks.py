@@ -46,8 +46,8 @@ def test_canvas_words_and_repeated_titles(read, rows):
 
 def test_blackboard_work_that_awaits_marking_was_handed_in(read, rows):
     book = (
-        'Username,"Essay [Total Pts: 1,000 Score] |7"\n'
-        "ann,Needs Grading\nbob,In Progress\ncy,250\ncy_previewuser,1\n"
+        'Username,"Essay [Total Pts: 1,000 Score] |7",Team [Total Pts: 0 Text] |8\n'
+        "ann,Needs Grading,2\nbob,In Progress,red\ncy,250,\ncy_previewuser,1,\n"
     )
     records, summary = read({"b.csv": book})
     assert rows(records.submissions, "student", "mark") == [("ann", None), ("cy", 25)]
@@ -130,3 +130,10 @@ def test_canvas_with_names_apart_and_a_grading_period(read, rows):
     records, _ = read({"b.csv": book}, target="Final Score")
     assert rows(records.submissions, *MARKS) == [("ann", "Lab", 25, False)]
     assert rows(records.outcomes, "outcome") == [("31",)]
+
+
+@pytest.mark.parametrize(("cell", "day"), [("1729119600", "2024-10-16"), ("1.73E+09", "None")])
+def test_a_rounded_download_time_is_not_believed(cell, day):
+    cells = {"ID number": ["s1"], "Quiz (Real)": ["5"], "Last downloaded from this course": [cell]}
+    book = read_gradebook(Table("b.csv", pd.DataFrame(cells), Data(file="b.csv")))
+    assert str(book.downloaded) == day

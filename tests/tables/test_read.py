@@ -34,6 +34,7 @@ TEXTS = {
     "titles": "Biology 101\nExported:,1 May\n\n" + CLEAN,
     "a row of group headings": "About,,,,,Activity,,,,,Marks\n" + CLEAN,
     "totals and a remark": CLEAN + "Average,,,,,9.1,18\n\nPrinted by the registry\n",
+    "a German total": CLEAN + "Gesamtergebnis,,,,,9.1,18\n",
     "empty rows and columns": "".join(f",{line},,\n,,\n" for line in CLEAN.splitlines()),
     "a repeated header": CLEAN.replace("SIM00050", HEADER + "\nSIM00050"),
     "short rows": CLEAN.replace(",\n", "\n"),
@@ -43,7 +44,7 @@ TEXTS = {
     "spaces": CLEAN.replace(",male,", ", male\xa0,").replace(",midterm", ", midterm "),
     **{
         f"blanks as {mark}": COURSE.to_csv(index=False, na_rep=mark)
-        for mark in ("-", "?", "N/A", "#N/A", "NA", "NULL")
+        for mark in ("-", "?", "N/A", "#N/A", "#WERT!", "NA", "NULL")
     },
 }
 WRITERS = {
@@ -91,6 +92,7 @@ def test_the_encoding_setting_reads_other_code_pages(save):
     assert read(path, encoding="big5").cells["id"].tolist() == ["王小明"]
     with pytest.raises(InputError, match="cannot be read as utf-8"):
         read(path, encoding="utf-8")
+    assert read(save("id,mark\n王小明,5\n"), encoding="big5").cells["id"].tolist() == ["王小明"]
 
 
 @pytest.mark.parametrize("last", ["Max,Weber,5,6", "Eva,,,"])
@@ -169,11 +171,12 @@ def test_spss_labels_name_the_outcome_and_describe_the_columns(tmp_path, at_risk
         ('id,mark\n1,2\n"secret,3\n4,5\n', "a.csv", "row 3: a quotation mark"),
         ("id,quiz,mark\n1,2,3\nsecret,4", "a.csv", "stops in the middle of row 3"),
         (b"PK\x03\x04secret", "a.xlsx", "damaged"),
+        ("<table><tr><td>secret", "a.xls", "web page"),
         (b"secret", "a.sav", "damaged"),
         (b"secret", "a.parquet", "damaged"),
         (bytes(range(256)), "a.csv", "cannot be read as"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_by_cause_without_quoting_it(save, content, name, message):
     with pytest.raises(InputError, match=message) as refusal:
@@ -203,7 +206,7 @@ def test_a_cell_merged_down_the_rows_fills_them(tmp_path):
 
 
 @given(
-    cells=st.lists(st.from_regex(r'[aé]([aé,;"|]{0,4}[aé])?', fullmatch=True), min_size=2),
+    cells=st.lists(st.text('aé,;"|', max_size=4).map("a{}a".format), min_size=2),
     separator=st.sampled_from(",;\t|"),
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     above=st.sampled_from([[], [["Biology"], []]]),
