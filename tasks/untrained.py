@@ -11,7 +11,8 @@ from forewarn.watchlist.unvalidated import UnvalidatedModel
 
 def run(study: Workspace, checkpoint: str) -> None:
     settings, students = study.settings, study.table(paths.CURRENT)
-    schema, plan, features = Schema(columns=settings.columns), None, ()
+    schema, plan = Schema(columns=settings.columns), None
+    features: tuple[str, ...] = ()
     if settings.checkpoints.main is not None:
         day = settings.checkpoints.main if checkpoint == paths.MAIN else int(checkpoint)
         students, schema, plan = _at_day(study, students, day, settings.checkpoints.main)

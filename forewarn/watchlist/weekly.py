@@ -11,11 +11,13 @@ import polars as pl
 from forewarn.features.activity import days_since_activity, weekly_activity
 from forewarn.features.checkpoints import checkpoints_reached, in_classes, with_features
 from forewarn.features.plan import FeaturePlan
-from forewarn.lms.model import CLASS, Records
+from forewarn.lms.model import CLASS, IN_DOUBT, Records
 from forewarn.lms.model import KEY as RECORD_KEY
 from forewarn.settings.data import Columns
 from forewarn.watchlist.final import FinalModel
 from forewarn.watchlist.sheet import COURSE, KEY, TERM
+
+OTHER_NAME = "Check first: may be in the log under another name, and so only seem inactive"
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,20 @@ class Running:
         listing = listing.merge(days.astype({COURSE: "str", TERM: "str"}), how="left")
         if self.records.events.head(1).collect().is_empty():
             return listing
-        return listing.merge(_keyed(days_since_activity(self.records, self._days)), how="left")
+        listing = listing.merge(_keyed(days_since_activity(self.records, self._days)), how="left")
+        return self._with_doubts(listing)
+
+    def _with_doubts(self, listing: pd.DataFrame) -> pd.DataFrame:
+        """A student who only seems silent stays on the list, and the first reason says so."""
+        if IN_DOUBT not in self.records.enrolments.collect_schema():
+            return listing
+        keys = self.records.enrolments.filter(IN_DOUBT).select(RECORD_KEY).collect().rows()
+        doubted = listing.set_index(KEY).index.isin(keys)
+        reasons = listing.filter(regex=r"^reason_\d$").astype("str")
+        later = reasons.shift(axis=1, fill_value=OTHER_NAME)
+        return listing.assign(
+            **{name: own.mask(doubted, later[name]) for name, own in reasons.items()}
+        )
 
     def activity(self) -> pd.DataFrame:
         return _keyed(weekly_activity(self.records, self._days))
