@@ -120,7 +120,7 @@ def _named(pattern: str, names: list[str]) -> list[int]:
 
 
 def _pc(
-    states: np.ndarray, nodes: list[int], banned: set[tuple[int, ...]], alpha: float
+    states: np.ndarray, nodes: list[int], banned: set[tuple[int, int]], alpha: float
 ) -> list[tuple[int, int]]:
     """The arrows among the columns `nodes` of `states`. None leaves the last."""
     from pyagrum import BNLearner

@@ -82,7 +82,7 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
             chosen={"leaves": str(self.n_leaves_)},
             rules=[
                 Rule(
-                    conditions=self._conditions(leaf),
+                    conditions=self._conditions(int(leaf)),
                     students=round(sizes[leaf]),
                     shares=self._by_class(nodes.totals[leaf] / sizes[leaf]).tolist(),
                 )

@@ -44,16 +44,18 @@ def root_only(max_leaves: int, branches: int, sets: int) -> Nodes:
     """Room for the largest tree, with no band yet."""
     rows = 2 * max_leaves - 1
     return Nodes(
-        np.array([LEAF] + [FREE] * (rows - 1)),
-        np.full(rows, -1),
-        np.full((rows, branches), -1),
-        np.zeros(rows),
-        np.zeros(rows),
-        np.full((rows, sets), FIRST_TRUST, np.float32),
-        np.zeros((rows, sets), np.float32),
-        *(np.zeros((rows, 0)) for _ in range(2)),
-        *(np.zeros((rows, 0, sets)) for _ in range(2)),
-        np.zeros((rows, 0, sets), np.float32),
+        variable=np.array([LEAF] + [FREE] * (rows - 1)),
+        parent=np.full(rows, -1),
+        children=np.full((rows, branches), -1),
+        gain=np.zeros(rows),
+        waited=np.zeros(rows),
+        trust=np.full((rows, sets), FIRST_TRUST, np.float32),
+        firmness=np.zeros((rows, sets), np.float32),
+        totals=np.zeros((rows, 0)),
+        priors=np.zeros((rows, 0)),
+        counts=np.zeros((rows, 0, sets)),
+        shares=np.zeros((rows, 0, sets)),
+        logs=np.zeros((rows, 0, sets), np.float32),
     )
 
 

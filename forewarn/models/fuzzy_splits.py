@@ -13,7 +13,9 @@ from forewarn.models.fuzzy_nodes import FREE, LEAF, Limits, Nodes
 
 LEAN = 10.0
 """A node's sets lean towards its parent's, as if each band held this many more students."""
-inner = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner = numba.njit(  # type: ignore[call-overload]
+    error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
 
 
 @inner

@@ -73,7 +73,7 @@ class HoeffdingClassifier(StreamClassifier):
 
     @property
     def n_leaves_(self) -> int:
-        return self.tree_.n_leaves
+        return self.tree_.n_leaves or 1
 
     def describe(self) -> Description:
         """A leaf's count includes river's estimate of those who came before it was made."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forewarn.models.encoding import Category, Encoder
+from forewarn.models.encoding import Encoder, Number
 from forewarn.privacy import SMALLEST_GROUP
 
 WORDS = {
@@ -26,11 +26,11 @@ class Partitions:
         self.words: list[list[str]] = []
         for feature in encoder.features:
             column = encoder.columns[feature.column]
-            if isinstance(column, Category) and feature.level is not None:
+            if isinstance(column, Number):
+                self.words.append(WORDS[2 if len(column.knots) == 2 else sets])
+            elif feature.level is not None:
                 level = column.levels[feature.level]
                 self.words.append([f"not {level}", level])
-            else:
-                self.words.append(WORDS[2 if len(column.knots) == 2 else sets])
         self.words += [["not blank", "blank"] for _ in encoder.often_blank]
         self.widths = np.array([len(words) for words in self.words])
         self.starts = np.append(0, self.widths.cumsum())

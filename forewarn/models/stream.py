@@ -1,7 +1,7 @@
 """What the models that learn term by term have in common."""
 
 from abc import abstractmethod
-from typing import Annotated, Self
+from typing import Annotated, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ from pydantic import Field
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
-from forewarn.models.base import StudentClassifier, Students, content_order
-from forewarn.models.encoding import Encoder, Feature
+from forewarn.models.base import StudentClassifier, Students
+from forewarn.models.encoding import Encoder, Feature, Number
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -23,6 +23,8 @@ class StreamClassifier(StudentClassifier):
     matters, and the order of the rows within one does not. The first term fixes the encoding, so
     a category that comes later counts as "other". A band that comes later is added.
     """
+
+    arrivals_: np.ndarray
 
     def partial_fit(self, X: Students, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """`classes` names bands that have had no student yet, so that they get a column too."""
@@ -40,15 +42,13 @@ class StreamClassifier(StudentClassifier):
         # Read before anything changes, so that a refused term leaves the model as it was.
         variables = self._variables(students)
         self.classes_, self.arrivals_ = every, np.append(known, np.setdiff1d(every, known))
-        bands = pd.Index(self.arrivals_).get_indexer(labels)
-        order = content_order(students, bands)
-        self._learn(variables[order], bands[order])
+        self._learn(*_shuffled(variables, pd.Index(self.arrivals_).get_indexer(labels)))
         return self
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
         self.encoder_, self.arrivals_ = Encoder(students), self.classes_
         self._start()
-        self._learn(self._variables(students), bands)
+        self._learn(*_shuffled(self._variables(students), bands))
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         return self._by_class(self._vote(self._variables(students)))
@@ -61,8 +61,8 @@ class StreamClassifier(StudentClassifier):
             return variables
         places = [encoder.features.index(Feature(column)) for column in encoder.often_blank]
         blank = np.isnan(variables[:, places])
-        for place, column in zip(places, encoder.often_blank, strict=True):
-            variables[:, place] = encoder.columns[column].filled(variables[:, place])
+        medians = [cast(Number, encoder.columns[at]).median for at in encoder.often_blank]
+        variables[:, places] = np.where(blank, medians, variables[:, places])
         return np.hstack([variables, blank])
 
     def _by_class(self, by_arrival: np.ndarray) -> np.ndarray:
@@ -81,3 +81,12 @@ class StreamClassifier(StudentClassifier):
 
     @abstractmethod
     def _vote(self, variables: np.ndarray) -> np.ndarray: ...
+
+
+def _shuffled(variables: np.ndarray, bands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A term in an order fixed by its content. Unlike `content_order`, it parts equal rows, which
+    a stream would take for a trend."""
+    rng = np.random.default_rng(0)
+    keys = variables.view(np.uint32) @ rng.integers(2**64, size=variables.shape[1], dtype=np.uint64)
+    order = rng.permutation(np.argsort(keys + bands.astype(np.uint64)))
+    return variables[order], bands[order]

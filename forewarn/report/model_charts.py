@@ -1,21 +1,34 @@
 """Charts that compare models."""
 
 from collections.abc import Mapping
+from typing import get_args
 
 import plotly.graph_objects as go
 
 from forewarn.compare.metrics import Scores
 from forewarn.compare.ranks import Ranking
+from forewarn.models.registry import Family, family
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.report.style import BLUE, GREY, INK, ORANGE, SHADES, label, named_rows, panels, styled
 
 
-def auc_chart(scores: Mapping[str, Scores], champion: str) -> go.Figure:
+def by_family(scores: Mapping[str, Scores]) -> dict[str, list[str]]:
+    """The models under each family's heading, best AUC first."""
     names = sorted(scores, key=lambda name: -scores[name].auc.value)
+    return {
+        (kind or "across families").capitalize(): members
+        for kind in (*get_args(Family), None)
+        if (members := [name for name in names if family(name) == kind])
+    }
+
+
+def auc_chart(scores: Mapping[str, Scores], champion: str) -> go.Figure:
+    lines = [line for heading, names in by_family(scores).items() for line in (heading, *names)]
+    names = [line for line in lines if line in scores]
     aucs = [scores[name].auc for name in names]
     points = go.Scatter(
         x=[auc.value for auc in aucs],
-        y=list(range(len(names))),
+        y=[lines.index(name) for name in names],
         error_x={
             "array": [auc.high - auc.value for auc in aucs],
             "arrayminus": [auc.value - auc.low for auc in aucs],
@@ -30,10 +43,14 @@ def auc_chart(scores: Mapping[str, Scores], champion: str) -> go.Figure:
         },
         hovertemplate="%{x:.3f}<extra></extra>",
     )
-    rows = named_rows([f"{name} (in use)" if name == champion else name for name in names])
+    rows = named_rows([f"{name} (in use)" if name == champion else name for name in lines])
+    rows["ticktext"] = [
+        text if line in scores else f"<b>{text}</b>"
+        for line, text in zip(lines, rows["ticktext"], strict=True)
+    ]
     title = "At-risk AUC, with its 95% interval (0.5 is a coin toss)"
     return styled(
-        go.Figure(points), 80 + 23 * len(names), yaxis=rows, xaxis_title=title, margin_t=10
+        go.Figure(points), 80 + 23 * len(lines), yaxis=rows, xaxis_title=title, margin_t=10
     )
 
 

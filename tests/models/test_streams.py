@@ -74,6 +74,13 @@ def test_a_refused_term_changes_nothing(tree):
     assert pickle.dumps(tree) == before
 
 
+def test_equal_rows_do_not_arrive_in_a_block():
+    students = pd.DataFrame({"tutor": ["no", "yes"] * 1000})
+    bands = np.tile([0, 1] * 4 + [1, 0], 200)
+    chances = FuzzyHoeffdingClassifier().fit(students, bands).predict_proba(students[:2])
+    np.testing.assert_allclose(chances[:, 0], [0.8, 0.2], atol=0.05)
+
+
 def test_a_rare_level_does_not_silence_rivers_naive_bayes():
     students, bands = term(0, 150)
     students.loc[np.flatnonzero(bands)[:12], "group"] = "rare"
