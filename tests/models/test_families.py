@@ -1,6 +1,7 @@
 """RIPPER, the Bayesian network, and the families of models."""
 
 import random
+import runpy
 import tempfile
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 
-from forewarn import models
+from forewarn import TEMPLATE, models
 from forewarn.errors import InputError
 from forewarn.models import BayesNetClassifier, RipperClassifier
 from forewarn.models.registry import family, variants
@@ -108,3 +109,12 @@ def test_wrappers_and_challengers_have_a_family():
     }
     for kind, names in expected.items():
         assert {family(name) for name in names} == {kind}
+
+
+@pytest.mark.slow
+def test_the_example_runs_the_papers_experiment(real_data):
+    example = runpy.run_path(str(TEMPLATE / "examples/neural_symbolic.py"))
+    file = real_data / "uci_student_performance/student-mat.csv"
+    table = example["experiment"](file, "quartile", ["bayes_net", "kbann"])
+    assert table.loc[("neural-symbolic", "kbann"), "AUC"] > 0.8
+    assert table["low recall, equal list"].between(0.4, 0.9).all()
