@@ -97,6 +97,18 @@ stages:
       params: [seed, models.fusion, "models.${item}", code.yaml: [models]]
       outs: ["models/main/candidates/gra_${item}"]
 
+  terms:
+    desc: Test the Hoeffding trees on each closed term, and then train them on it.
+    cmd: forewarn stage terms
+    deps: [data/prepared/cohort.json, data/prepared/main/schema.json, data/prepared/main/all.parquet]
+    params:
+      - seed
+      - term_by_term
+      - models.hoeffding
+      - models.fuzzy_hoeffding
+      - code.yaml: [models, compare, explain]
+    outs: [models/terms.pkl, reports/figures/terms.json]
+
   champion:
     desc: Blend, calibrate and choose, from out-of-fold predictions alone.
     cmd: forewarn stage champion

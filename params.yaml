@@ -95,7 +95,8 @@ wording:
   values: {}  # words for a column's codes, such as {debtor: {"0": "no", "1": "yes"}}
 
 candidates:
-  models: [dnn, logistic, forest, xgboost, dt, knn, gra]
+  # Weaker, but they explain in other ways: ripper, bayes_net and hoeffding.
+  models: [dnn, logistic, forest, xgboost, dt, knn, gra, fuzzy_hoeffding]
   grafts: [dnn]  # the model in the tree's leaves: dnn gives graft; knn and gra, graft_knn and graft_gra
   fusions: [dnn, dt, knn]  # the model that learns from GRA's pick of students: gra_dnn and so on
   taught: [kbann]
@@ -132,6 +133,29 @@ models:
     depth: null  # null grows with the table
     learning_rate: 0.06
     max_rounds: 1000
+  ripper:
+    max_rules: 8  # for each band
+    max_conditions: 4
+    passes: 2  # of revising the rules
+  bayes_net:
+    forbidden: []  # arrows, from and to, such as [[midterm, homework], ["*", lab_group]]
+    alpha: 0.07  # of PC's tests; a lower one leaves fewer arrows
+    bins: 4  # for each number
+    max_parents: 4
+    max_columns: 15  # the most telling ones
+  hoeffding:
+    grace_period: 200  # students between a leaf's attempts to split
+    split_confidence: 1.0e-7  # the accepted chance of a wrong split
+    tie_threshold: 0.05
+    min_fraction: 0.01  # of a leaf's students, on each of two branches
+  fuzzy_hoeffding:
+    sets: 5  # VERY LOW to VERY HIGH; 3 gives LOW, MEDIUM and HIGH
+    max_leaves: 15
+    retention: 0.5  # the weight that earlier students keep at each new term; 1 never forgets
+    grace_period: 200
+    split_confidence: 0.01
+    tie_threshold: 0.1
+    min_fraction: 0.01
   graft:
     depth: 3
     min_leaf: 30
@@ -157,6 +181,9 @@ synthesis:
     preset: small  # or wide, deep
     steps: 400  # the training budget, whatever the table's size
     max_rows: 10000
+
+term_by_term:
+  models: [fuzzy_hoeffding, hoeffding]  # tested on each closed term, then trained on it; [] skips this
 
 compare:
   control: dnn  # for Bonferroni-Dunn and Holm; the champion stands in if it is not trained

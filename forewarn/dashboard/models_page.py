@@ -17,6 +17,7 @@ PARTS = {
     "models": "Leaderboard",
     "tests": "Significance",
     "rules": "Rules",
+    "terms": "Term by term",
     "columns": "What matters",
 }
 """By the names of the report's sections."""

@@ -1,6 +1,7 @@
 """What a fitted model says about itself."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -14,10 +15,25 @@ class Rule(BaseModel):
     decided_by: str | None = None
 
 
+class Edge(BaseModel):
+    """An arrow of a Bayesian network. Its strengths run from 0 to 1."""
+
+    parent: str
+    child: str | None
+    """None is the outcome."""
+    mean: float
+    maximum: float
+
+
 class Description(BaseModel):
     chosen: dict[str, float | str] = Field(default_factory=dict)
     rules: list[Rule] = Field(default_factory=list)
     ranking: dict[str, float] = Field(default_factory=dict)
+    matching: Literal["one", "first", "fuzzy"] = "one"
+    """A student fits one rule, takes the first that fits, or fits several in part."""
+    peaks: dict[str, dict[str, float]] = Field(default_factory=dict)
+    """For each column in a fuzzy rule, the value that is wholly LOW, MEDIUM and so on."""
+    edges: list[Edge] | None = None
 
 
 def ranked(columns: Iterable[str], weights: Iterable[float]) -> dict[str, float]:

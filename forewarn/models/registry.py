@@ -3,20 +3,24 @@
 import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, create_model
 
 from forewarn.errors import InputError, did_you_mean
 from forewarn.models.base import StudentClassifier, seeded
+from forewarn.models.bayes_net import BayesNetClassifier
 from forewarn.models.boosting import BoostingClassifier
 from forewarn.models.forest import ForestClassifier
 from forewarn.models.fusion import FusionClassifier, Keep
+from forewarn.models.fuzzy_hoeffding import FuzzyHoeffdingClassifier
 from forewarn.models.gra import GRAClassifier
 from forewarn.models.graft import GraftClassifier
+from forewarn.models.hoeffding import HoeffdingClassifier
 from forewarn.models.knn import KNNClassifier
 from forewarn.models.logistic import LogisticClassifier
 from forewarn.models.network import NetworkClassifier
+from forewarn.models.ripper import RipperClassifier
 from forewarn.models.safeguard import SafeguardClassifier
 from forewarn.models.tree import TreeClassifier
 from forewarn.settings.parse import checked
@@ -24,6 +28,8 @@ from forewarn.settings.section import Section
 
 Options = Mapping[str, Mapping[str, Any]]
 """The `models` section of params.yaml."""
+Family = Literal["symbolic", "sub-symbolic", "neural-symbolic"]
+"""By how a model holds what it knows: in rules, in numbers, or in rules joined to networks."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +37,23 @@ class Kind:
     estimator: type[StudentClassifier]
     title: str
     readable: bool
+    family: Family = "sub-symbolic"
 
 
 # The most readable comes first.
 MODELS = {
-    "dt": Kind(TreeClassifier, "decision tree", readable=True),
+    "dt": Kind(TreeClassifier, "decision tree", readable=True, family="symbolic"),
+    "ripper": Kind(RipperClassifier, "rule list", readable=True, family="symbolic"),
     "logistic": Kind(LogisticClassifier, "logistic regression", readable=True),
+    "bayes_net": Kind(BayesNetClassifier, "Bayesian network", readable=True),
     "knn": Kind(KNNClassifier, "nearest-neighbour vote", readable=True),
     "gra": Kind(GRAClassifier, "grey relational analysis", readable=True),
-    "forest": Kind(ForestClassifier, "random forest", readable=False),
-    "xgboost": Kind(BoostingClassifier, "boosted-tree model", readable=False),
+    "hoeffding": Kind(HoeffdingClassifier, "Hoeffding tree", readable=True, family="symbolic"),
+    "fuzzy_hoeffding": Kind(
+        FuzzyHoeffdingClassifier, "fuzzy Hoeffding tree", readable=True, family="symbolic"
+    ),
+    "forest": Kind(ForestClassifier, "random forest", readable=False, family="symbolic"),
+    "xgboost": Kind(BoostingClassifier, "boosted-tree model", readable=False, family="symbolic"),
     "dnn": Kind(NetworkClassifier, "neural network", readable=False),
 }
 
@@ -92,6 +105,16 @@ def is_readable(name: str) -> bool:
     """Whether a person can trace a prediction to rules, weights or similar students."""
     _, inner = parts(name)
     return inner in MODELS and MODELS[inner].readable
+
+
+def family(name: str) -> Family | None:
+    """A candidate's or a challenger's family. The blend mixes them, and has none."""
+    wrapper, inner = parts(name)
+    if wrapper == "graft":
+        return "neural-symbolic" if inner == "dnn" else "symbolic"
+    if wrapper in (None, "gra"):
+        return MODELS[inner].family if inner in MODELS else None
+    return MODELS["dt"].family
 
 
 def opacity(name: str) -> tuple[int, int]:

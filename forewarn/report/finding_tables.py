@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from forewarn.compare.metrics import Estimate
 from forewarn.models.registry import title
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.report.family_tables import family_tables
 from forewarn.report.findings import Findings
 from forewarn.report.tables import Tidy
 
@@ -21,7 +22,9 @@ _ESTIMATE = {
 
 
 def finding_tables(findings: Findings) -> Iterator[Tidy]:
-    return chain(_models(findings), _list(findings), _columns(findings), _trust(findings))
+    return chain.from_iterable(
+        tables(findings) for tables in (_models, family_tables, _list, _columns, _trust)
+    )
 
 
 def _models(findings: Findings) -> Iterator[Tidy]:
@@ -72,7 +75,7 @@ def _models(findings: Findings) -> Iterator[Tidy]:
     )
     yield Tidy(
         "rules",
-        "leaf of a tree",
+        "leaf of a tree, or rule of ripper in its order",
         _MODEL
         | {
             "rule": "The conditions that lead to the leaf",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from forewarn.compare.champion import Choice
 from forewarn.compare.comparison import Comparison
+from forewarn.compare.terms import TermByTerm
 from forewarn.compare.training import Training
 from forewarn.explain.overview import Overview
 from forewarn.settings.study import Settings
@@ -38,6 +39,7 @@ class Findings:
     explanations: Overview
     samples: dict[str, SampleScores]
     plotted: list[Horizon]
+    terms: TermByTerm
 
     @property
     def horizons(self) -> list[Horizon]:
@@ -83,6 +85,7 @@ def gather(study: Artefacts) -> Findings:
         audit=study.record(paths.AUDIT, Audit),
         explanations=study.record(paths.EXPLANATIONS, Overview),
         plotted=[study.record(paths.horizon(day), Horizon) for day in settings.checkpoints.plotted],
+        terms=study.record(paths.TERMS, TermByTerm),
         samples={
             name: study.record(paths.sample_scores(name), SampleScores)
             for name in settings.synthesis.generators

@@ -13,6 +13,8 @@ from forewarn.privacy import SMALLEST_GROUP
 from forewarn.report import column_charts, list_charts, model_charts
 from forewarn.report.conclusion import conclude
 from forewarn.report.findings import Findings
+from forewarn.report.rule_words import sentence, worded
+from forewarn.report.term_charts import term_charts
 
 
 def report_html(findings: Findings) -> str:
@@ -38,6 +40,7 @@ def report_html(findings: Findings) -> str:
         "rankings": column_charts.rankings_chart(overview, descriptions, wording),
         "dependence": column_charts.dependence_chart(overview, wording),
     }
+    charts |= term_charts(findings.terms.trees, wording)
     if others:
         charts["other_confusion"] = confusion(others)
     if findings.comparison.ranking:
@@ -71,6 +74,11 @@ def _render(template: str, findings: Findings, **extra: Any) -> str:
         "p": lambda value: "< 0.001" if value < 0.001 else f"{value:.3f}",
         "friendly": findings.settings.wording.name,
         "model_title": title,
+        "by_family": model_charts.by_family,
+        "worded": partial(worded, wording=findings.settings.wording),
+        "sentence": partial(
+            sentence, wording=findings.settings.wording, bands=findings.bands.names
+        ),
     }
     environment.tests["readable"] = is_readable
     page = environment.get_template(template)

@@ -66,6 +66,10 @@ class Synthesis(Section):
     ctgan: Ctgan
 
 
+class Streams(Section):
+    models: Annotated[list[Literal["hoeffding", "fuzzy_hoeffding"]], Distinct]
+
+
 class Compare(Section):
     control: str = "dnn"
     alpha: float = Field(default=0.05, gt=0, lt=1)
@@ -96,6 +100,7 @@ class Settings(TableSettings):
     models: dict[str, dict[str, Any]]
     champion: Champion
     synthesis: Synthesis
+    term_by_term: Streams
     compare: Compare
     explain: Explain
     list: ListSettings
@@ -110,6 +115,7 @@ class Settings(TableSettings):
             )
         sections = [*candidates.models, *candidates.fusions, *candidates.grafts]
         _refer("models", [*sections, "knn", "gra", "graft", "fusion"], self.models, "candidates")
+        _refer("models", self.term_by_term.models, self.models, "term_by_term.models")
         _refer("synthesis.trees", self.synthesis.generators, self.synthesis.trees, "generators")
         _refer("models", candidates.blend, [*self.models, *candidates.trained], "candidates.blend")
         known = [*self.models, *candidates.names, *self.challengers]

@@ -38,6 +38,7 @@ MODELS = Path("models")
 CHOICE = MODELS / MAIN / "champion/choice.json"
 EVALUATED = MODELS / MAIN / "champion/evaluated.pkl"
 RECIPE = MODELS / MAIN / "champion/recipe.pkl"
+TERM_TREES = MODELS / "terms.pkl"
 
 LISTS = Path("lists")
 WATCHLIST = LISTS / "watchlist.csv"
@@ -51,6 +52,7 @@ REPORTS = Path("reports")
 COMPARISON = REPORTS / "figures/comparison.json"
 AUDIT = REPORTS / "figures/audit.json"
 EXPLANATIONS = REPORTS / "figures/explanations.json"
+TERMS = REPORTS / "figures/terms.json"
 REPORT = REPORTS / "report.html"
 MODEL_CARD = REPORTS / "model_card.md"
 

@@ -22,13 +22,17 @@ FAMILIES = {
     ),
     "models": (
         "models/*.py compare/training.py tasks/train.py tasks/challenge.py",
-        "numba torch xgboost xgboost-cpu",
+        "numba pyagrum river torch wittgenstein xgboost xgboost-cpu",
     ),
     "synthesis": (
         "synthesis/*.py tasks/synthesize.py tasks/assess.py",
         "ctgan rdt sdmetrics sdv synthpop-py torch",
     ),
-    "compare": ("compare/*.py fairness/*.py tasks/champion.py tasks/compare.py tasks/audit.py", ""),
+    "compare": (
+        "compare/*.py fairness/*.py tasks/champion.py tasks/compare.py tasks/audit.py "
+        "tasks/terms.py",
+        "",
+    ),
     "explain": ("explain/*.py tasks/explain.py", "SALib"),
     "watchlist": (
         "watchlist/*.py explain/*.py tasks/final.py tasks/watchlist.py tasks/weekly.py "

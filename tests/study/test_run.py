@@ -35,7 +35,8 @@ def lock(study):
 
 def test_the_demo_compares_every_model_and_makes_a_version(demo):
     metrics = json.loads((demo / "metrics.json").read_text())
-    assert set(metrics["models"]) == {*THIRTEEN.split(), "logistic", "forest", "xgboost", "blend"}
+    others = {"logistic", "forest", "xgboost", "fuzzy_hoeffding", "blend"}
+    assert set(metrics["models"]) == {*THIRTEEN.split(), *others}
     assert metrics["students"] == {"train": 780, "test": 260}
     assert metrics["models"][metrics["champion"]]["auc"] > 0.9
     assert min(model["auc"] for model in metrics["models"].values()) > 0.75
