@@ -66,6 +66,9 @@ class Gauge:
             return np.clip(self.slope * distance, -CERTAIN, CERTAIN)
         return np.where(self.holds(cells), CERTAIN, -CERTAIN)
 
+    def knows(self, cells: pd.Series) -> np.ndarray:
+        return cells.notna().to_numpy() | (self.test == "blank")
+
     def holds(self, cells: pd.Series) -> np.ndarray:
         """As plain logic, in which a blank meets no condition but `is blank`."""
         if self.test == "blank":

@@ -14,6 +14,9 @@ from forewarn.knowledge.rules import TOP, Clause, Condition, RuleSet
 
 RULE_WEIGHT = 4.0
 
+Unit = tuple[list[tuple[int, bool]], int]
+"""Its sources, each with whether it is negated, and how many of them must be met."""
+
 
 @dataclass(frozen=True)
 class Link:
@@ -38,8 +41,7 @@ class RuleNetwork:
         gauged = {key: at for at, key in enumerate(reversed(tests))}
         self.concepts: dict[str, int] = {}
         self.links: list[Link] = []
-        # Each unit's sources, whether each is negated, and how many of them must be met.
-        units: list[tuple[list[tuple[int, bool]], int]] = []
+        units: list[Unit] = []
 
         def linked(clause: Clause) -> list[tuple[int, bool]]:
             """Joins a clause's conditions to the unit that comes next."""
@@ -62,26 +64,26 @@ class RuleNetwork:
                     inputs += linked(clause)
             self.concepts[concept] = len(units)
             units.append((inputs, len(inputs) if len(clauses) == 1 else 1))
-        self._weigh(units, crisp)
+        self._weigh(units, list(expit(self.log_odds(students)).T), len(students), crisp)
 
-    def _weigh(self, units: list[tuple[list[tuple[int, bool]], int]], crisp: bool) -> None:
+    def _weigh(self, units: list[Unit], signals: list[np.ndarray], size: int, crisp: bool) -> None:
         """A unit gets half a weight above zero when just enough is met, and half below if not."""
-        gauges, widest = len(self.gauges), max(len(inputs) for inputs, _ in units)
+        widest = max(len(inputs) for inputs, _ in units)
         # This keeps every crisp unit within 1 / (100 widest) of 0 or 1, however deep it lies.
         weight = 4 * math.log(100 * max(widest, 1)) if crisp else RULE_WEIGHT
-        # A unit that is off still gives this much, and several such would add up to a yes.
-        off = float(expit(-weight / 2))
-        self.weights, self.biases = (
-            np.zeros((gauges + len(units), len(units))),
-            np.zeros(len(units)),
-        )
-        depths = [0] * gauges
+        self.weights = np.zeros((len(signals) + len(units), len(units)))
+        self.biases = np.zeros(len(units))
+        depths = [0] * len(signals)
         for unit, (inputs, needed) in enumerate(units):
             self.biases[unit] = weight * (len(inputs) / 2 - needed + 0.5)
+            odds = np.zeros(size)
             for source, negated in inputs:
-                link = (-weight if negated else weight) / (1 - 2 * off * (source >= gauges))
+                off, on = _levels(signals[source])
+                link = (-weight if negated else weight) / (on - off)
                 self.weights[source, unit] += link
-                self.biases[unit] -= link / 2
+                self.biases[unit] -= link * (on + off) / 2
+                odds += link * signals[source]
+            signals.append(expit(odds + self.biases[unit]))
             depths.append(1 + max((depths[source] for source, _ in inputs), default=0))
         self.depth = depths[-1]
 
@@ -93,6 +95,21 @@ class RuleNetwork:
     def untrained(self, truths: np.ndarray) -> np.ndarray:
         """Each unit's log-odds under the rules as written, from the gauges' `truths`."""
         return propagate(truths, self.weights, self.biases, self.depth, expit)
+
+    def named(self, units: np.ndarray, index: pd.Index) -> pd.DataFrame:
+        """How far each concept holds, from the log-odds of all `units`."""
+        return pd.DataFrame(
+            expit(units[:, list(self.concepts.values())]), index, list(self.concepts)
+        )
+
+
+def _levels(signal: np.ndarray) -> tuple[float, float]:
+    """A soft source's usual value when off and when on, which stand for 0 and 1.
+
+    Otherwise several sources that are each well short of a yes would add up to one.
+    """
+    off, on = signal[signal <= 0.5], signal[signal > 0.5]
+    return min(off.sum() / max(len(off), 1), 0.3), max(1 - (1 - on).sum() / max(len(on), 1), 0.7)
 
 
 def propagate(

@@ -1,7 +1,7 @@
 """A teacher's rules: Horn clauses that lead from a study's columns to the concept AtRisk."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from forewarn.errors import InputError, did_you_mean
@@ -9,6 +9,10 @@ from forewarn.text import fold, tidy
 
 TOP = "AtRisk"
 """The concept that says who is at risk. No other name is taken to mean it, or its opposite."""
+_TESTS = {
+    **{"high": "high", "blank": "blank", "=": "{}"},
+    **{"<": "under {}", "<=": "at most {}", ">": "over {}", ">=": "at least {}"},
+}
 
 
 def refusal(line: int, why: str) -> InputError:
@@ -49,6 +53,13 @@ class Condition:
     @property
     def is_concept(self) -> bool:
         return self.test == "concept"
+
+    def worded(self, name: Callable[[str], str] = str) -> str:
+        """In plain words, with `name` giving each column's."""
+        if self.is_concept:
+            return f"not {in_words(self.name)}" if self.negated else in_words(self.name)
+        verb = "is not" if self.negated else "is"
+        return f"{name(self.name)} {verb} {_TESTS[self.test].format(self.value)}"
 
 
 @dataclass(frozen=True)

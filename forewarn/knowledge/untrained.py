@@ -46,9 +46,7 @@ class RulesAlone:
 
     def concepts(self, students: pd.DataFrame) -> pd.DataFrame:
         """How far each concept holds, from 0 to 1. AtRisk is the last."""
-        units = expit(self.network_.untrained(self._truths(students)))
-        named = {name: units[:, unit] for name, unit in self.network_.concepts.items()}
-        return pd.DataFrame(named, index=students.index)
+        return self.network_.named(self.network_.untrained(self._truths(students)), students.index)
 
     def reasons(self, students: pd.DataFrame, n: int = 3) -> list[list[tuple[str, str]]]:
         """For each student, the concept and column of the conditions that raise their risk most.
@@ -63,7 +61,7 @@ class RulesAlone:
             off, on = (network.untrained(np.where(alone, end, truths))[:, -1] for end in (0, 1))
             side = np.sign(on - off)
             met, worse = (side * (truths[:, at] - mark) > 1e-9 for mark in (0.5, gauge.usual))
-            known = students[gauge.column].notna().to_numpy() | (gauge.test == "blank")
+            known = gauge.knows(students[gauge.column])
             raised[:, at] = (risk - np.minimum(off, on)) * ((met | worse) & known)
             concept = next(link.clause.concept for link in network.links if link.source == at)
             name = in_words(concept)

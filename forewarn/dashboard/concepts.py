@@ -1,0 +1,79 @@
+"""One student in the teacher's own concepts, such as "Low engagement"."""
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from forewarn.dashboard.parts import aside, card, meter, table
+from forewarn.dashboard.student import Student
+from forewarn.errors import InputError
+from forewarn.knowledge.rules import TOP, in_words
+from forewarn.knowledge.untrained import RulesAlone
+from forewarn.models.kbann import KBANNClassifier
+from forewarn.settings.watchlist import Wording
+from forewarn.study import paths
+from forewarn.watchlist import reasons
+
+TITLE = "By your own rules"
+REFINED = (
+    "These are the concepts of rules.txt, as the knowledge-based network refined them on past "
+    "students."
+)
+AS_WRITTEN = "These are the concepts of rules.txt as written, with no learning from past students."
+
+
+def layout(student: Student) -> list[Component]:
+    """A card, if the study trains a KBANN that has concepts, whichever model is in use."""
+    study = student.results.study
+    if "kbann" not in study.settings.candidates.trained:
+        return []
+    model = student.results.model(paths.candidate("kbann").model)
+    if student.at_main_checkpoint:
+        return concept_cards(model, student.values, student.wording)
+    # The network's weights are for one day's features. The rules themselves hold on any day.
+    try:
+        rules = RulesAlone(model.rules, model.optional)
+        rules.fit(student.cohort[student.columns.predictors])
+    except InputError:  # none of the rules' features exists this week
+        return []
+    return concept_cards(rules, student.values, student.wording)
+
+
+def concept_cards(
+    model: KBANNClassifier | RulesAlone, values: pd.DataFrame, wording: Wording
+) -> list[Component]:
+    """A card for the one student in `values`, with concerns first. None if there is no concept."""
+    rules, degrees = model.network_.rules, model.concepts(values).iloc[0].drop(TOP)
+    if degrees.empty:
+        return []
+    leanings = pd.Series(rules.leanings)[degrees.index]
+    concern = (leanings * (degrees - 0.5)).sort_values(ascending=False, kind="stable")
+    rows = []
+    for concept in concern.index:
+        clauses = [clause for clause in rules.clauses if clause.concept == concept]
+        facts = [
+            in_words(each.name)
+            if each.is_concept
+            else f"{wording.name(each.name)}: "
+            + reasons.in_words(each.name, values[each.name].iloc[0], wording)
+            for clause in clauses
+            for each in clause.conditions
+        ]
+        answer = "Yes" if degrees[concept] > 0.5 else "No"
+        rows.append(
+            [
+                in_words(concept),
+                html.B(f"● {answer}") if concern[concept] > 0 else f"○ {answer}",
+                meter(degrees[concept]),
+                "; ".join(dict.fromkeys(facts)),
+            ]
+        )
+    source = AS_WRITTEN if isinstance(model, RulesAlone) else REFINED
+    return [
+        card(
+            TITLE,
+            table(["Concept", "Holds", "How far", "Goes by"], rows),
+            aside(f"{source} A cause for concern is marked ●."),
+            kind="across",
+        )
+    ]

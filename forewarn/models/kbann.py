@@ -1,0 +1,95 @@
+"""KBANN: a network that starts as a teacher's rules, and is refined on past students."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt, PositiveFloat
+from scipy.special import expit, softmax
+
+from forewarn.knowledge.network import RuleNetwork
+from forewarn.knowledge.parse import parse_rules
+from forewarn.knowledge.refined import Signals, as_written, forward
+from forewarn.models.base import StudentClassifier, Students, generator
+from forewarn.models.encoding import Encoder
+
+MOST_CELLS = 4_000_000
+"""Students times columns that training looks at. So few weights gain nothing from more."""
+CERTAIN = 30.0
+
+
+class KBANNClassifier(StudentClassifier):
+    """A knowledge-based network (Towell and Shavlik 1994). Its first class is the concept AtRisk.
+
+    `rules` is the text of a rules file, and `optional` names columns that it may use and the
+    students may lack. Every column also gets a weak link to every unit, and `free_units` learn
+    what no rule says. `trust` is how hard the weights are pulled back to the rules. With `crisp`
+    thresholds and no `steps` of training, the network computes the rules exactly.
+    """
+
+    def __init__(
+        self,
+        rules: str = "",
+        optional: Sequence[str] = (),
+        free_units: Annotated[int, Field(ge=0, le=16)] = 1,
+        trust: PositiveFloat = 1.0,
+        steps: NonNegativeInt = 100,
+        crisp: bool = False,
+        random_state: int | None = None,
+    ) -> None:
+        self.rules = rules
+        self.optional = optional
+        self.free_units = free_units
+        self.trust = trust
+        self.steps = steps
+        self.crisp = crisp
+        self.random_state = random_state
+
+    def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
+        rules = parse_rules(self.rules)
+        rules.check(students.columns, self.optional)
+        # The rows come scrambled. A student of each band stays, however rare the band.
+        rows = np.arange(len(bands)) < MOST_CELLS // max(students.shape[1], 80)
+        rows[np.unique(bands, return_index=True)[1]] = True
+        students, bands = students[rows], bands[rows]
+        self.encoder_ = Encoder(students)
+        self.network_ = network = RuleNetwork(rules, students, self.crisp)
+        gauged, features = network.log_odds(students), self.encoder_.standardised(students)
+        self.weights_ = as_written(network, features.shape[1], self.free_units, len(self.classes_))
+        if self.steps:
+            from forewarn.knowledge.training import refine
+
+            rng = generator(self.random_state)
+            self.weights_ = refine(
+                network, self.weights_, gauged, features, bands, self.trust, self.steps, rng
+            )
+
+    def signals(self, X: Students) -> Signals:
+        """The log-odds of every unit."""
+        return self._signals(self._table(X, reset=False))
+
+    def concepts(self, students: pd.DataFrame) -> pd.DataFrame:
+        """How far each concept holds after training, from 0 to 1. AtRisk is the last."""
+        return self.network_.named(self.signals(students).units, students.index)
+
+    def column_weights(self, students: pd.DataFrame, weights: np.ndarray) -> dict[str, float]:
+        """How far each column moves a unit that has these `weights`, as an SD of its log-odds."""
+        owners = np.array(
+            [*(part.column for part in self.encoder_.features), *self.encoder_.often_blank]
+        )
+        added = self.encoder_.standardised(students) * weights
+        return {
+            name: float(added[:, owners == at].sum(axis=1).std())
+            for at, name in enumerate(self.encoder_.names)
+        }
+
+    def _signals(self, students: pd.DataFrame) -> Signals:
+        features = self.encoder_.standardised(students).astype(float)
+        gauged = self.network_.log_odds(students)
+        return forward(self.weights_, gauged, features, self.network_.depth, expit)
+
+    def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
+        signals = self._signals(students)
+        risk = signals.units[:, -1:].clip(-CERTAIN, CERTAIN)
+        return np.hstack([expit(risk), expit(-risk) * softmax(signals.others, axis=1)])

@@ -1,0 +1,26 @@
+import pandas as pd
+
+from forewarn.knowledge.conditions import check_categories
+from forewarn.knowledge.lessons import lessons_of
+from forewarn.knowledge.parse import parse_rules, read_rules
+from forewarn.knowledge.starter import lms_features
+from forewarn.models.registry import variants
+from forewarn.study import paths
+from forewarn.study.store import Workspace
+from forewarn.tasks.sides import read_side
+from forewarn.tasks.train import train_and_write
+
+
+def run(study: Workspace, name: str) -> None:
+    settings, columns = study.settings, study.schema.columns
+    text, plan = read_rules(study.read(paths.RULES)), study.read(paths.PLAN).decode()
+    # The champion's recipe is refitted for other weeks, whose features differ from these.
+    optional = lms_features(plan) if plan else ()
+    train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
+    rules = parse_rules(text)
+    rules.check(columns.predictors, optional, columns.having("protected", "personal"))
+    check_categories(rules, pd.concat([train.students, test.students]))
+
+    (model,) = variants(name, settings.models, settings.seed)
+    train_and_write(study, name, [model.set_params(rules=text, optional=optional)])
+    study.write_record(paths.LESSONS, lessons_of(model, train.students, train.bands, test.students))
