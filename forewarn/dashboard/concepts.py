@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from forewarn.dashboard.parts import aside, card, meter, table
 from forewarn.dashboard.student import Student
 from forewarn.errors import InputError
-from forewarn.knowledge.rules import TOP, in_words
+from forewarn.knowledge.rules import TOP, Condition, in_words
 from forewarn.knowledge.untrained import RulesAlone
 from forewarn.models.kbann import KBANNClassifier
 from forewarn.settings.watchlist import Wording
@@ -48,18 +48,19 @@ def concept_cards(
         return []
     leanings = pd.Series(rules.leanings)[degrees.index]
     concern = (leanings * (degrees - 0.5)).sort_values(ascending=False, kind="stable")
+    answers = (degrees > 0.5).map({True: "yes", False: "no"})
+
+    def fact(condition: Condition) -> str:
+        name = condition.name
+        if condition.is_concept:
+            return f"{in_words(name)}: {answers[name]}"
+        return f"{wording.name(name)}: {reasons.in_words(name, values[name].iloc[0], wording)}"
+
     rows = []
     for concept in concern.index:
         clauses = [clause for clause in rules.clauses if clause.concept == concept]
-        facts = [
-            in_words(each.name)
-            if each.is_concept
-            else f"{wording.name(each.name)}: "
-            + reasons.in_words(each.name, values[each.name].iloc[0], wording)
-            for clause in clauses
-            for each in clause.conditions
-        ]
-        answer = "Yes" if degrees[concept] > 0.5 else "No"
+        facts = [fact(each) for clause in clauses for each in clause.conditions]
+        answer = answers[concept].capitalize()
         rows.append(
             [
                 in_words(concept),
@@ -74,6 +75,6 @@ def concept_cards(
             TITLE,
             table(["Concept", "Holds", "How far", "Goes by"], rows),
             aside(f"{source} A cause for concern is marked ●."),
-            kind="across",
+            kind="across screen",  # on paper, the page keeps to one sheet
         )
     ]

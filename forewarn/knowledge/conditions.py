@@ -36,7 +36,6 @@ class Gauge:
         self.threshold = self.centre = self.slope = 0.0
         if self.numeric and len(known) and self.test in ("high", *COMPARISONS):
             self._scale(known.to_numpy(dtype=float), crisp)
-        self.informed = bool(len(known)) or self.test == "blank"
         usual = float(expit(self._known(known)).mean()) if len(known) else 0.5
         self.usual = float(usual > 0.5) if crisp else usual
 
@@ -56,8 +55,7 @@ class Gauge:
         if self.test == "blank":
             return np.where(blank, CERTAIN, -CERTAIN)
         odds = np.full(len(cells), np.clip(logit(self.usual), -CERTAIN, CERTAIN))
-        if self.informed:
-            odds[~blank] = self._known(cells[~blank])
+        odds[~blank] = self._known(cells[~blank])
         return odds
 
     def _known(self, cells: pd.Series) -> np.ndarray:

@@ -5,6 +5,7 @@ import pandas as pd
 from pydantic import BaseModel
 from scipy.special import expit
 
+from forewarn.knowledge.network import informative
 from forewarn.knowledge.parse import parse_rules
 from forewarn.knowledge.read_back import (
     Offer,
@@ -79,7 +80,7 @@ def lessons_of(
     written, used = parse_rules(model.rules), model.network_.rules
     kept = {(each.line, fold(each.name)) for clause in used.clauses for each in clause.conditions}
     conditions = [each for clause in written.clauses for each in clause.conditions]
-    columns = set(map(fold, students.columns))
+    columns = set(map(fold, informative(students)))
     return Lessons(
         judged=judge(model, students, at_risk),
         left_out=[each for each in conditions if (each.line, fold(each.name)) not in kept],

@@ -35,7 +35,7 @@ class RuleNetwork:
     """
 
     def __init__(self, rules: RuleSet, students: pd.DataFrame, crisp: bool = False) -> None:
-        self.rules = rules = rules.over(students.columns)
+        self.rules = rules = rules.over(informative(students))
         tests = {(test.name, test.test, test.value): test for test in reversed(rules.tests)}
         self.gauges = [Gauge(test, students[test.name], crisp) for test in tests.values()][::-1]
         gauged = {key: at for at, key in enumerate(reversed(tests))}
@@ -101,6 +101,11 @@ class RuleNetwork:
         return pd.DataFrame(
             expit(units[:, list(self.concepts.values())]), index, list(self.concepts)
         )
+
+
+def informative(students: pd.DataFrame) -> list[str]:
+    """A column that is blank for all, such as a mark still to come, counts as absent."""
+    return list(students.columns[students.notna().any()])
 
 
 def _levels(signal: np.ndarray) -> tuple[float, float]:
