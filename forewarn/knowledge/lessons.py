@@ -22,9 +22,9 @@ from forewarn.models.kbann import KBANNClassifier
 from forewarn.text import fold, unused
 
 FEWEST_ASKED, MOST_STUDENTS = 3000, 5000
-MOST_ADDED = 24
+MOST_ADDED = 40
 """Columns that a unit's scorecard may use besides those of its rules."""
-LONGEST_CONCEPT, LONGEST_RISK = 5, 30
+LONGEST_CONCEPT, LONGEST_RISK = 5, 40
 """Conditions in a scorecard."""
 FAINT = 1.15
 """A free unit with a lower odds ratio has learnt nothing worth saying."""

@@ -11,9 +11,10 @@ from forewarn.knowledge.conditions import Gauge
 from forewarn.knowledge.rules import Condition
 from forewarn.privacy import SMALLEST_GROUP
 
-BORROWED = 0.25
+BORROWED = 0.5
+"""The share of a made-up student's values that come from a second student."""
 MOST_POINTS = 9
-ENOUGH = 0.95
+ENOUGH = 0.96
 """A card that agrees with its unit on this share of the students gets no more conditions."""
 WORTH_A_TERM = 0.0005
 """The share of the students that each further condition must put right."""
