@@ -50,7 +50,7 @@ def judge(model: KBANNClassifier, students: pd.DataFrame, at_risk: np.ndarray) -
     holds, known = _as_logic(model, students)
     sways = np.array(
         [
-            [_sway(link, *state, network.depth) for link in network.links]
+            [_sway(link, network.depth, *state) for link in network.links]
             for state in (before, after)
         ]
     )
@@ -100,11 +100,11 @@ def _verdict(weight: float, evidence: int | None) -> Verdict:
 
 def _sway(
     link: Link,
+    depth: int,
     truths: np.ndarray,
     units: np.ndarray,
     weights: np.ndarray,
     offsets: np.ndarray,
-    depth: int,
 ) -> float:
     """The mean change in the log-odds of risk when one link's source goes from off to on."""
     source = np.hstack([truths, expit(units)])[:, [link.source]]
