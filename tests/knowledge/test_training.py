@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.model_selection import train_test_split
 
 from forewarn.compare.metrics import at_risk_auc
 from forewarn.knowledge.lessons import Lessons, lessons_of
@@ -96,11 +97,12 @@ def test_on_oulad_the_rules_are_worth_more_than_a_hundred_students(real_data):
 
     records = read_oulad(real_data / "oulad")
     plan = plan_features(records, 28)
-    info = pd.read_csv(real_data / "oulad/studentInfo.csv", dtype="str")
+    info = pd.read_csv(real_data / "oulad/studentInfo.csv", dtype={"id_student": "str"})
     keys = {"id_student": "student", "code_module": "course", "code_presentation": "term"}
     table = features_at(records, plan).merge(info.rename(columns=keys))
-    students = table[["course", *plan.names]]
-    bands = table["final_result"].isin(["Pass", "Distinction"]).astype(int)
+    known = ["course", "highest_education", "num_of_prev_attempts", "studied_credits"]
+    students = table[[*known, *plan.names]]
+    bands = table["final_result"].map({"Fail": 0, "Withdrawn": 0, "Distinction": 1, "Pass": 2})
     latest = table["term"] == "2014J"
     earlier = table.index[~table["student"].isin(table["student"][latest])]
     test = students[latest], bands[latest].to_numpy()
@@ -112,14 +114,16 @@ def test_on_oulad_the_rules_are_worth_more_than_a_hundred_students(real_data):
         """Of KBANN, the network and logistic regression, and of the rules read back."""
         figures = []
         for seed in range(seeds):
-            rows = np.random.default_rng(seed).choice(earlier, size, replace=False)
+            rows = train_test_split(
+                earlier, train_size=size, stratify=bands[earlier], random_state=seed
+            )[0]
             learnt = students.loc[rows], bands[rows].to_numpy()
             models = [KBANNClassifier(*rules), NetworkClassifier(), LogisticClassifier()]
             aucs = [auc(each.set_params(random_state=seed).fit(*learnt), *test) for each in models]
             figures.append([*aucs, lessons_of(models[0], *learnt, test[0]).agreement.share])
         return np.median(figures, axis=0)
 
-    kbann, dnn, logistic, agreement = medians(100, 5)
+    kbann, dnn, logistic, agreement = medians(100, 10)
     assert kbann >= max(dnn + 0.01, logistic) and agreement >= 0.9
     kbann, dnn, _, agreement = medians(5000, 1)
     assert kbann >= dnn - 0.005 and agreement >= 0.9
