@@ -88,6 +88,20 @@ stages:
       params: [seed, "models.${item}", code.yaml: [models]]
       outs: ["models/main/candidates/${item}"]
 
+  teach:
+    foreach: ${candidates.taught}
+    do:
+      desc: Make a network of the rules, refine it, and read it back.
+      cmd: forewarn stage teach ${item}
+      deps:
+        - rules.txt
+        - data/prepared/main/plan.json
+        - data/prepared/main/schema.json
+        - data/prepared/main/train.parquet
+        - data/prepared/main/test.parquet
+      params: [seed, "models.${item}", code.yaml: [models]]
+      outs: ["models/main/candidates/${item}"]
+
   fuse:
     foreach: ${candidates.fusions}
     do:

@@ -99,7 +99,7 @@ candidates:
   models: [dnn, logistic, forest, xgboost, dt, knn, gra, fuzzy_hoeffding]
   grafts: [dnn]  # the model in the tree's leaves: dnn gives graft; knn and gra, graft_knn and graft_gra
   fusions: [dnn, dt, knn]  # the model that learns from GRA's pick of students: gra_dnn and so on
-  taught: [kbann]
+  taught: [kbann]  # the network that starts as your rules in rules.txt; [] skips it
   blend: [logistic, forest, xgboost, dnn]  # the members of blend
 
 models:
@@ -156,6 +156,10 @@ models:
     split_confidence: 0.01
     tie_threshold: 0.1
     min_fraction: 0.01
+  kbann:
+    free_units: 1  # hidden units that learn what no rule says
+    trust: 1.0  # how hard the weights are pulled back to the rules
+    steps: 100  # of training; 0 leaves the rules as written
   graft:
     depth: 3
     min_leaf: 30

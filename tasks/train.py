@@ -1,4 +1,7 @@
+from collections.abc import Sequence
+
 from forewarn.compare.training import train_candidate
+from forewarn.models.base import StudentClassifier
 from forewarn.models.registry import variants
 from forewarn.study import paths
 from forewarn.study.store import Workspace
@@ -6,9 +9,12 @@ from forewarn.tasks.sides import read_side, write_predictions
 
 
 def run(study: Workspace, name: str) -> None:
-    settings = study.settings
+    train_and_write(study, name, variants(name, study.settings.models, study.settings.seed))
+
+
+def train_and_write(study: Workspace, name: str, tried: Sequence[StudentClassifier]) -> None:
+    """Leaves each of `tried` fitted on the training students."""
     train, files = read_side(study, paths.TRAIN), paths.candidate(name)
-    tried = variants(name, settings.models, settings.seed)
     candidate = train_candidate(tried, train.students, train.bands, train.folds)
     study.write_model(files.model, candidate.model)
     study.write_record(files.training, candidate.training)

@@ -1,5 +1,6 @@
 import pandas as pd
 
+from forewarn.knowledge.conditions import check_categories
 from forewarn.knowledge.parse import parse_rules, read_rules
 from forewarn.knowledge.starter import lms_features
 from forewarn.knowledge.untrained import RulesAlone
@@ -20,7 +21,9 @@ def run(study: Workspace, checkpoint: str) -> None:
     rules = read_rules(study.read(paths.RULES))
     if len(students):
         withheld = settings.columns.having("protected", "personal")
-        parse_rules(rules).check(schema.columns.predictors, features, withheld)
+        written = parse_rules(rules)
+        written.check(schema.columns.predictors, features, withheld)
+        check_categories(written, students[schema.columns.predictors])
     model = UnvalidatedModel.fit(RulesAlone(rules, features), students, schema, plan)
     study.write_model(paths.final(checkpoint), model)
 

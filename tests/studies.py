@@ -25,6 +25,7 @@ QUICK = {
     "candidates.models": ["dt", "knn"],
     "candidates.grafts": [],
     "candidates.fusions": [],
+    "candidates.taught": [],
     "candidates.blend": ["dt", "knn"],
     "synthesis.generators": [],
     "split.folds": 3,

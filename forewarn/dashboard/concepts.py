@@ -13,6 +13,7 @@ from forewarn.models.kbann import KBANNClassifier
 from forewarn.settings.watchlist import Wording
 from forewarn.study import paths
 from forewarn.watchlist import reasons
+from forewarn.watchlist.unvalidated import UnvalidatedModel
 
 TITLE = "By your own rules"
 REFINED = (
@@ -23,8 +24,10 @@ AS_WRITTEN = "These are the concepts of rules.txt as written, with no learning f
 
 
 def layout(student: Student) -> list[Component]:
-    """A card, if the study trains a KBANN that has concepts, whichever model is in use."""
+    """A card, if the study's rules have concepts, whichever model is in use."""
     study = student.results.study
+    if isinstance(student.final, UnvalidatedModel):
+        return concept_cards(student.final.rules, student.values, student.wording)
     if "kbann" not in study.settings.candidates.trained:
         return []
     model = student.results.model(paths.candidate("kbann").model)

@@ -18,6 +18,7 @@ PARTS = {
     "tests": "Significance",
     "rules": "Rules",
     "terms": "Term by term",
+    "knowledge": "Your rules",
     "columns": "What matters",
 }
 """By the names of the report's sections."""

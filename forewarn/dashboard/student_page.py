@@ -6,7 +6,7 @@ import pandas as pd
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from forewarn.dashboard import details, note_form, what_if
+from forewarn.dashboard import concepts, details, note_form, what_if
 from forewarn.dashboard.parts import aside, card, chart, flags, percent, reason, table
 from forewarn.dashboard.results import Results
 from forewarn.dashboard.student import Student
@@ -29,7 +29,12 @@ def layout(results: Results, handle: str) -> list[Any]:
         html.Span(" · ".join(filter(None, where)), className="note"),
         html.Button("Print", id="print", className="screen"),
     ]
-    cards = [_risk(student), note_form.layout(student), *_over_time(student)]
+    cards = [
+        _risk(student),
+        note_form.layout(student),
+        *concepts.layout(student),
+        *_over_time(student),
+    ]
     if results.validated:
         cards += [_similar(student), _second_opinions(student), what_if.layout(student)]
     return [

@@ -6,24 +6,20 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
-from charset_normalizer import from_bytes
-
 from forewarn.errors import InputError
 from forewarn.knowledge.rules import TOP, Clause, Condition, RuleSet, refusal
 from forewarn.knowledge.tokens import Token, tokens
-from forewarn.tables.delimited import ENCODINGS
+from forewarn.tables.delimited import decoded
 from forewarn.text import fold
 
 _VALUE = "a number, or a category (in quotation marks if it is more than a word)"
 
 
 def read_rules(content: bytes) -> str:
-    # Rules are so dense in signs that a guess takes short UTF-8 files for Windows-1252.
-    is_utf8 = content.decode(errors="ignore").encode() == content and b"\0" not in content
-    text = content.decode() if is_utf8 else from_bytes(content, cp_isolation=ENCODINGS).best()
-    if text is None or "\0" in str(text) or str(text).startswith("{\\rtf"):
+    text = decoded(content)
+    if text is None or text.startswith("{\\rtf"):
         raise InputError("rules.txt is not plain text. Save it as 'Plain text', in UTF-8.")
-    return str(text).lstrip("\ufeff")
+    return text.lstrip("\ufeff")
 
 
 def parse_rules(text: str) -> RuleSet:

@@ -9,6 +9,7 @@ from forewarn.models.fuzzy_hoeffding import FuzzyHoeffdingClassifier
 from forewarn.models.gra import GRAClassifier
 from forewarn.models.graft import GraftClassifier
 from forewarn.models.hoeffding import HoeffdingClassifier
+from forewarn.models.kbann import KBANNClassifier
 from forewarn.models.knn import KNNClassifier
 from forewarn.models.logistic import LogisticClassifier
 from forewarn.models.network import NetworkClassifier
@@ -27,6 +28,7 @@ __all__ = [
     "GRAClassifier",
     "GraftClassifier",
     "HoeffdingClassifier",
+    "KBANNClassifier",
     "KNNClassifier",
     "KNNGRAClassifier",
     "LogisticClassifier",

@@ -17,6 +17,7 @@ from forewarn.models.fuzzy_hoeffding import FuzzyHoeffdingClassifier
 from forewarn.models.gra import GRAClassifier
 from forewarn.models.graft import GraftClassifier
 from forewarn.models.hoeffding import HoeffdingClassifier
+from forewarn.models.kbann import KBANNClassifier
 from forewarn.models.knn import KNNClassifier
 from forewarn.models.logistic import LogisticClassifier
 from forewarn.models.network import NetworkClassifier
@@ -51,6 +52,9 @@ MODELS = {
     "hoeffding": Kind(HoeffdingClassifier, "Hoeffding tree", readable=True, family="symbolic"),
     "fuzzy_hoeffding": Kind(
         FuzzyHoeffdingClassifier, "fuzzy Hoeffding tree", readable=True, family="symbolic"
+    ),
+    "kbann": Kind(
+        KBANNClassifier, "knowledge-based network", readable=False, family="neural-symbolic"
     ),
     "forest": Kind(ForestClassifier, "random forest", readable=False, family="symbolic"),
     "xgboost": Kind(BoostingClassifier, "boosted-tree model", readable=False, family="symbolic"),
@@ -141,7 +145,7 @@ def _arguments(name: str, options: Options) -> dict[str, Any]:
     fields: dict[str, Any] = {
         argument.name: (argument.annotation, argument.default)
         for argument in inspect.signature(estimator).parameters.values()
-        if argument.name not in ("random_state", "local")
+        if argument.name not in ("random_state", "local", "rules", "optional")
     }
     section = create_model(name, __base__=Section, **fields)
     return dict(checked(section, options[name], ["models", name]))

@@ -8,6 +8,7 @@ from forewarn.compare.comparison import Comparison
 from forewarn.compare.terms import TermByTerm
 from forewarn.compare.training import Training
 from forewarn.explain.overview import Overview
+from forewarn.knowledge.lessons import Lessons
 from forewarn.settings.study import Settings
 from forewarn.study import paths
 from forewarn.study.store import Artefacts
@@ -33,6 +34,7 @@ class Findings:
     split: SplitSummary
     allowed_leaks: list[Leak]
     trainings: dict[str, Training]
+    lessons: Lessons | None
     choice: Choice
     comparison: Comparison
     audit: Audit
@@ -80,6 +82,7 @@ def gather(study: Artefacts) -> Findings:
             name: study.record(paths.candidate(name).training, Training)
             for name in settings.candidates.trained
         },
+        lessons=study.record(paths.LESSONS, Lessons) if settings.candidates.taught else None,
         choice=study.record(paths.CHOICE, Choice),
         comparison=study.record(paths.COMPARISON, Comparison),
         audit=study.record(paths.AUDIT, Audit),

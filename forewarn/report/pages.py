@@ -8,9 +8,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from forewarn.knowledge.rules import in_words
 from forewarn.models.registry import is_readable, title
 from forewarn.privacy import SMALLEST_GROUP
-from forewarn.report import column_charts, list_charts, model_charts
+from forewarn.report import column_charts, concept_charts, list_charts, model_charts
 from forewarn.report.conclusion import conclude
 from forewarn.report.findings import Findings
 from forewarn.report.rule_words import sentence, worded
@@ -45,6 +46,8 @@ def report_html(findings: Findings) -> str:
         charts["other_confusion"] = confusion(others)
     if findings.comparison.ranking:
         charts["difference"] = model_charts.critical_difference_chart(findings.comparison.ranking)
+    if findings.lessons and findings.lessons.judged:
+        charts["concepts"] = concept_charts.concept_chart(findings.lessons, wording)
     if findings.plotted:
         charts["horizon"] = list_charts.horizon_chart(findings.horizons)
     if findings.samples:
@@ -73,6 +76,7 @@ def _render(template: str, findings: Findings, **extra: Any) -> str:
         "percent": lambda value: "n/a" if value is None else f"{value:z.0%}",
         "p": lambda value: "< 0.001" if value < 0.001 else f"{value:.3f}",
         "friendly": findings.settings.wording.name,
+        "concept": in_words,
         "model_title": title,
         "by_family": model_charts.by_family,
         "worded": partial(worded, wording=findings.settings.wording),

@@ -40,7 +40,7 @@ class Candidates(Section):
     def trained(self) -> list[str]:
         """The names of the candidates that have a training stage."""
         grafts = ["graft" if leaves == "dnn" else f"graft_{leaves}" for leaves in self.grafts]
-        return [*self.models, *grafts, *(f"gra_{model}" for model in self.fusions)]
+        return [*self.models, *self.taught, *grafts, *(f"gra_{model}" for model in self.fusions)]
 
     @property
     def blended(self) -> list[str]:
@@ -113,7 +113,9 @@ class Settings(TableSettings):
             raise ValueError(
                 f"'{min(wrappers)}' is set by candidates.grafts and candidates.fusions"
             )
-        sections = [*candidates.models, *candidates.fusions, *candidates.grafts]
+        if "kbann" in (*candidates.models, *candidates.fusions):
+            raise ValueError("'kbann' learns from rules.txt too, so it goes in candidates.taught")
+        sections = [*candidates.models, *candidates.taught, *candidates.fusions, *candidates.grafts]
         _refer("models", [*sections, "knn", "gra", "graft", "fusion"], self.models, "candidates")
         _refer("models", self.term_by_term.models, self.models, "term_by_term.models")
         _refer("synthesis.trees", self.synthesis.generators, self.synthesis.trees, "generators")

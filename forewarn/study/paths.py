@@ -35,6 +35,7 @@ ALL = PREPARED / MAIN / "all.parquet"
 LEAKS = PREPARED / MAIN / "leaks.json"
 
 MODELS = Path("models")
+LESSONS = MODELS / MAIN / "candidates/kbann/lessons.json"
 CHOICE = MODELS / MAIN / "champion/choice.json"
 EVALUATED = MODELS / MAIN / "champion/evaluated.pkl"
 RECIPE = MODELS / MAIN / "champion/recipe.pkl"

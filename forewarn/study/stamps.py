@@ -21,7 +21,8 @@ FAMILIES = {
         "great-expectations charset-normalizer pyreadstat python-calamine polars",
     ),
     "models": (
-        "models/*.py compare/training.py tasks/train.py tasks/challenge.py",
+        "models/*.py knowledge/*.py compare/training.py tasks/train.py tasks/teach.py "
+        "tasks/challenge.py",
         "numba pyagrum river torch wittgenstein xgboost xgboost-cpu",
     ),
     "synthesis": (
@@ -39,7 +40,10 @@ FAMILIES = {
         "tasks/horizon.py tasks/untrained.py",
         "xlsxwriter",
     ),
-    "report": ("report/*.py report/templates/* tasks/report.py tasks/export.py", "jinja2 plotly"),
+    "report": (
+        "report/*.py report/templates/* knowledge/rules.py tasks/report.py tasks/export.py",
+        "jinja2 plotly",
+    ),
 }
 _SHARED_LIBRARIES = "numpy pandas pyarrow scikit-learn scipy"
 

@@ -91,23 +91,27 @@ def too_many_cells(file: str, rows: str) -> InputError:
     )
 
 
-def _decode(path: Path, encoding: str | None) -> str:
-    raw = path.read_bytes()
-    # The setting covers all of a study's files, of which only some pass through a spreadsheet.
-    if encoding and b"\0" not in raw:
-        with suppress(UnicodeError):
+def decoded(raw: bytes, encoding: str | None = None) -> str | None:
+    """None if it is not text. Valid UTF-8 is UTF-8, whatever a guess or the setting says: that
+    covers all of a study's files, of which only some pass through a spreadsheet."""
+    with suppress(UnicodeError):
+        if b"\0" not in raw:
             return raw.decode()
-    try:
+    with suppress(LookupError, UnicodeError):
         text = raw.decode(encoding) if encoding else from_bytes(raw, cp_isolation=ENCODINGS).best()
-    except (LookupError, UnicodeError):
-        text = None
-    if text is None or "\0" in str(text):
+        if text is not None and "\0" not in str(text):
+            return str(text)
+    return None
+
+
+def _decode(path: Path, encoding: str | None) -> str:
+    if (text := decoded(path.read_bytes(), encoding)) is None:
         raise InputError(
             f"{path.name} cannot be read as {encoding or 'UTF-8, UTF-16 or Windows-1252'} text. "
             "Save it as 'CSV UTF-8', or name its encoding, such as cp1250 or big5 (--encoding; "
             "data.encoding in params.yaml)."
         )
-    return str(text)
+    return text
 
 
 def row_widths(text: str, separator: str, most: int = 200) -> list[int]:

@@ -26,6 +26,7 @@ ESTIMATORS = [
     models.BayesNetClassifier(),
     models.HoeffdingClassifier(),
     models.FuzzyHoeffdingClassifier(),
+    models.KBANNClassifier(steps=20),
     models.ForestClassifier(trees=10),
     models.BoostingClassifier(max_rounds=30, learning_rate=0.3),
     models.GraftClassifier(NETWORK, depth=1),
