@@ -1,0 +1,103 @@
+"""Two estimates of the effect on the treated: from matched pairs, and doubly robust."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+from scipy.stats import t
+from sklearn.linear_model import RidgeCV
+
+from forewarn.causal.matching import propensity_model
+from forewarn.causal.sample import Sample, TooFewError, sample_of
+
+PENALTIES = np.logspace(-1, 5, 13)
+FOLDS = 3
+MOST_PROPENSITY = 0.9
+MOST_FITTED = 10_000
+"""Rows on which each of the doubly robust estimate's models is fitted."""
+
+
+class Effect(BaseModel, frozen=True):
+    """Treated less untreated, in the outcome's units, with a 95% interval and a two-sided p."""
+
+    value: float
+    low: float
+    high: float
+    p: float
+
+
+def paired_effect(differences: np.ndarray) -> Effect:
+    """The pairs' mean difference, with Student's interval."""
+    count = len(differences)
+    return _effect(differences.mean(), differences.std(ddof=1) / np.sqrt(count), count - 1)
+
+
+def adjusted_effect(differences: np.ndarray, gaps: np.ndarray) -> tuple[Effect, np.ndarray]:
+    """The effect and each pair's difference, net of the `gaps` left in the pair's covariates.
+
+    A pair shares a propensity, not its covariates, so the plain interval is too wide and what
+    imbalance remains is a bias. The effect is the intercept of a ridge regression of differences
+    on gaps (after Rubin 1979), and its error comes from leave-one-out residuals.
+    """
+    count = len(differences)
+    model = _ridge(gaps, differences)
+    centred = gaps - gaps.mean(axis=0)
+    gram = centred.T @ centred + model.alpha_ * np.eye(gaps.shape[1])
+    solved = np.linalg.solve(gram, centred.T).T
+    weights = 1 / count - solved @ gaps.mean(axis=0)
+    leverage = 1 / count + (solved * centred).sum(axis=1)
+    adjusted = differences - gaps @ model.coef_
+    residuals = (adjusted - model.intercept_) / (1 - leverage)
+    error = float(np.linalg.norm(weights * residuals))
+    return _effect(model.intercept_, error, count - 1), adjusted
+
+
+def doubly_robust(
+    table: pd.DataFrame, treatment: str, outcome: str, covariates: Sequence[str], *, seed: int = 0
+) -> Effect:
+    """The effect on the treated by augmented weighting, with no matching.
+
+    It holds if either the propensity or the outcome is modelled rightly. Both are cross-fitted.
+    Rows with a propensity above 0.9 have too few untreated like them, and are left out.
+    """
+    return weighted_effect(sample_of(table, treatment, outcome, covariates, seed))
+
+
+def weighted_effect(sample: Sample) -> Effect:
+    treated, outcome = sample.treated, sample.outcome
+    if min(treated.sum(), (~treated).sum()) < 2 * FOLDS:
+        raise TooFewError(f"Weighting needs {2 * FOLDS} treated and {2 * FOLDS} untreated rows.")
+    turns = np.where(treated, treated.cumsum(), (~treated).cumsum())
+    folds = turns % FOLDS
+    # The same share of each group, so that propensities keep their level, yet never none.
+    fitted = turns <= np.where(treated, treated.mean(), 1 - treated.mean()) * MOST_FITTED + 50
+    propensity, surprise = np.empty((2, len(treated)))
+    for fold in range(FOLDS):
+        held, learnt = folds == fold, (folds != fold) & fitted
+        model = propensity_model(sample.design[learnt], treated[learnt], penalty=3)
+        propensity[held] = model.predict_proba(sample.design[held])[:, 1]
+        untreated = _ridge(sample.curved(learnt & ~treated), outcome[learnt & ~treated])
+        surprise[held] = outcome[held] - untreated.predict(sample.curved(held))
+    kept = propensity <= MOST_PROPENSITY
+    if min((kept & treated).sum(), (kept & ~treated).sum()) < 2:
+        raise TooFewError("Too few treated rows resemble any untreated ones.")
+    odds = propensity[kept & ~treated] / (1 - propensity[kept & ~treated])
+    value, variance = 0.0, 0.0
+    for sign, rows, weights in ((1, kept & treated, None), (-1, kept & ~treated, odds)):
+        shares = np.full(rows.sum(), 1 / rows.sum()) if weights is None else weights / odds.sum()
+        mean = shares @ surprise[rows]
+        value += sign * mean
+        variance += shares**2 @ (surprise[rows] - mean) ** 2
+    return _effect(value, np.sqrt(variance), int((kept & treated).sum()) - 1)
+
+
+def _ridge(design: np.ndarray, outcome: np.ndarray) -> Any:
+    return RidgeCV(alphas=PENALTIES).fit(design, outcome)
+
+
+def _effect(value: float, error: float, freedom: int) -> Effect:
+    margin = t.ppf(0.975, freedom) * error
+    p = 2 * t.sf(abs(value) / error, freedom) if error else float(value == 0)
+    return Effect(value=value, low=value - margin, high=value + margin, p=p)
