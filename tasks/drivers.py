@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
-from forewarn.errors import InputError
 from forewarn.drivers.sheet import verdict_table
+from forewarn.errors import InputError
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.write import to_bytes

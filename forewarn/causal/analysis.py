@@ -21,7 +21,7 @@ FEWEST_DIFFERING = 10
 LEAST_MATCHED = 0.5
 """Of the smaller group."""
 
-Doubt = Literal["too few students", "poor overlap", "poor balance", "estimates disagree"]
+Doubt = Literal["too few students", "poor overlap", "poor balance", "failed the cross-check"]
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,14 @@ def analyse(
     doubt = _doubt(matching, differences)
     if len(differences) < 3:
         return Analysis(matching, doubt)
-    effect, adjusted = adjusted_effect(
-        differences, sample.curved(treated) - sample.curved(untreated)
-    )
+    effect, adjusted = adjusted_effect(sample, matching.positions)
     try:
         check = weighted_effect(sample)
     except TooFewError:
         check = None
-    if check and effect.p < ALPHA and check.value * effect.value <= 0:
-        doubt = doubt or "estimates disagree"
+    confirmed = check and check.p < ALPHA and check.value * effect.value > 0
+    if effect.p < ALPHA and not confirmed:
+        doubt = doubt or "failed the cross-check"
     towards = adjusted * np.sign(effect.value)
     return Analysis(
         matching,

@@ -34,24 +34,28 @@ def paired_effect(differences: np.ndarray) -> Effect:
     return _effect(differences.mean(), differences.std(ddof=1) / np.sqrt(count), count - 1)
 
 
-def adjusted_effect(differences: np.ndarray, gaps: np.ndarray) -> tuple[Effect, np.ndarray]:
-    """The effect and each pair's difference, net of the `gaps` left in the pair's covariates.
+def adjusted_effect(sample: Sample, pairs: np.ndarray) -> tuple[Effect, np.ndarray]:
+    """The effect and each pair's difference, net of the gaps left in the pair's covariates.
 
     A pair shares a propensity, not its covariates, so the plain interval is too wide and what
-    imbalance remains is a bias. The effect is the intercept of a ridge regression of differences
-    on gaps (after Rubin 1979), and its error comes from leave-one-out residuals.
+    imbalance remains is a bias. This is a ridge regression on the matched rows, with errors from
+    leave-one-out residuals, clustered by pair (after Rubin 1979; Abadie and Spiess 2022).
     """
-    count = len(differences)
-    model = _ridge(gaps, differences)
-    centred = gaps - gaps.mean(axis=0)
-    gram = centred.T @ centred + model.alpha_ * np.eye(gaps.shape[1])
-    solved = np.linalg.solve(gram, centred.T).T
-    weights = 1 / count - solved @ gaps.mean(axis=0)
-    leverage = 1 / count + (solved * centred).sum(axis=1)
-    adjusted = differences - gaps @ model.coef_
-    residuals = (adjusted - model.intercept_) / (1 - leverage)
-    error = float(np.linalg.norm(weights * residuals))
-    return _effect(model.intercept_, error, count - 1), adjusted
+    count = len(pairs)
+    sides, outcomes = np.stack([sample.curved(rows) for rows in pairs.T]), sample.outcome[pairs.T]
+    gaps = sides[0] - sides[1]
+    # Each side is centred on its own mean, so that the treatment itself is not penalised.
+    design = np.vstack(list(sides - sides.mean(axis=1, keepdims=True)))
+    centred = (outcomes - outcomes.mean(axis=1, keepdims=True)).ravel()
+    model = _ridge(design, centred)
+    adjusted = outcomes[0] - outcomes[1] - gaps @ model.coef_
+    gram = design.T @ design + model.alpha_ * np.eye(design.shape[1])
+    solved = design @ np.linalg.inv(gram)
+    weights = np.repeat([1, -1], count) / count - solved @ gaps.mean(axis=0)
+    leverage = 1 / count + (solved * design).sum(axis=1)
+    parts = weights * (centred - design @ model.coef_) / (1 - leverage)
+    error = float(np.linalg.norm(parts[:count] + parts[count:]))
+    return _effect(adjusted.mean(), error, count - 1), adjusted
 
 
 def doubly_robust(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import LinAlgWarning
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
@@ -76,7 +77,10 @@ def propensity_model(design: np.ndarray, treated: np.ndarray, penalty: float) ->
     with warnings.catch_warnings():
         # The fit is judged by the balance that it gives.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return LogisticRegression(C=1 / penalty, solver="newton-cholesky").fit(design, treated)
+        warnings.simplefilter("ignore", LinAlgWarning)
+        # The default tolerance stops early enough to change who is matched with whom.
+        model = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-9)
+        return model.fit(design, treated)
 
 
 def nearest_pairs(scores: np.ndarray, treated: np.ndarray, reach: float) -> np.ndarray:

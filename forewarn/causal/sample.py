@@ -10,6 +10,7 @@ from forewarn.errors import InputError, did_you_mean
 from forewarn.explain.bins import is_number
 from forewarn.models.base import content_order
 from forewarn.models.encoding import BLANK, Category, Encoder
+from forewarn.privacy import SMALLEST_GROUP
 
 
 class TooFewError(InputError):
@@ -61,15 +62,15 @@ def sample_of(
 def _check(table: pd.DataFrame, results: list[str], covariates: list[str]) -> None:
     named = [*results, *covariates]
     for name in named:
+        if not isinstance(name, str):
+            raise InputError("Name columns by text. If theirs are not, use rename(columns=str).")
         if name not in table.columns:
-            hint = did_you_mean(str(name), map(str, table.columns))
+            hint = did_you_mean(name, map(str, table.columns))
             raise InputError(f"The table has no column '{name}'.{hint}")
         if named.count(name) > 1 or isinstance(table[name], pd.DataFrame):
             raise InputError(
                 f"'{name}' appears twice. A column is the treatment, the outcome or a covariate."
             )
-        if not isinstance(name, str):
-            raise InputError("Column names must be text. Use table.rename(columns=str).")
         if is_number(table[name]) and table[name].isin([np.inf, -np.inf]).any():
             raise InputError(f"Column '{name}' holds an infinite number. Make it blank.")
         if table[name].dtype.kind in "mM":
@@ -91,11 +92,14 @@ def _design(students: pd.DataFrame) -> tuple[np.ndarray, list[tuple[str, str | N
         values = column.read(students[column.name])
         if isinstance(column, Category):
             seen = np.flatnonzero(column.counts)
-            for level in seen[1:] if len(seen) == 2 else seen:
+            common = seen[column.counts[seen] >= SMALLEST_GROUP]
+            for level in common[1:] if len(common) == len(seen) == 2 else common:
                 parts[column.name, column.levels[level]] = values == level
             continue
         filled = column.filled(values)
         parts[column.name, None] = (filled - filled.mean()) / (filled.std() or 1.0)
         if position in encoder.often_blank:
             parts[column.name, BLANK] = np.isnan(values)
+    if not parts:
+        raise TooFewError(f"No category of the covariates is held by {SMALLEST_GROUP} rows.")
     return np.column_stack(list(parts.values())).astype(float), list(parts)

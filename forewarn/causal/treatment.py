@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from forewarn.errors import InputError, did_you_mean
 from forewarn.explain.bins import is_number
 from forewarn.models.encoding import Category
+from forewarn.settings.watchlist import Wording
 from forewarn.text import fold
 
 TREATED_SHARE = 1 / 3
@@ -30,6 +31,8 @@ class Treatment(BaseModel, frozen=True):
     below: bool = False
     values: list[str] = []
     blank_is_untreated: bool = False
+    only: tuple[str, str] | None = None
+    """The treated value and the other, of a column that has just two."""
 
     def assign(self, students: pd.DataFrame) -> pd.Series:
         """1 for the treated, 0 for the untreated, and blank for neither."""
@@ -42,11 +45,15 @@ class Treatment(BaseModel, frozen=True):
         flags = treated.fillna(False).astype(float)
         return flags if self.blank_is_untreated else flags.mask(cells.isna())
 
-    @property
-    def sides(self) -> tuple[str, str]:
+    def sides(self, wording: Wording | None = None) -> tuple[str, str]:
         """The treated and the untreated, in words."""
-        if self.cut is None:
-            treated, untreated = " or ".join(self.values) or "a rare value", "the rest"
+        codes = wording.values.get(self.column, {}) if wording else {}
+        meanings = {fold(code): meaning for code, meaning in codes.items()}
+        named = [meanings.get(fold(value), value) for value in self.only or self.values]
+        if self.only:
+            treated, untreated = named
+        elif self.cut is None:
+            treated, untreated = " or ".join(named) or "a rare value", "the rest"
         else:
             words = f"{self.cut:.10g} or more", f"under {self.cut:.10g}"
             treated, untreated = words[::-1] if self.below else words
@@ -62,16 +69,29 @@ def make_treatment(
     "yes", or else the second commonest value. Given an `outcome`, a column of many values takes
     the one that stands out most; the treatment must then be tested on other students.
 
-    >>> make_treatment(pd.Series([1, 2, 3, 4, 5, 6], name="visits")).sides
+    >>> make_treatment(pd.Series([1, 2, 3, 4, 5, 6], name="visits")).sides()
     ('5 or more', 'under 5')
     """
-    column = str(cells.name)
     typed = [] if cut is None else [str(part) for part in np.atleast_1d(np.asarray(cut))]
-    if is_number(cells):
-        if typed:
-            return _at_typed_cut(column, typed)
-        only_marks = cells.nunique() == 1 and cells.hasnans
-        return Treatment(column=column, cut=_top_third(cells), blank_is_untreated=only_marks)
+    values = cells.dropna().drop_duplicates()
+    if not is_number(cells):
+        treatment = _of_category(cells, typed, outcome)
+        values = values[~values.map(lambda value: fold(str(value))).duplicated()]
+    elif typed:
+        treatment = _at_typed_cut(str(cells.name), typed)
+    else:
+        treatment = Treatment(column=str(cells.name), cut=_top_third(cells))
+    flags = treatment.assign(values.to_frame(treatment.column)).tolist()
+    if flags == [1] and cells.hasnans:
+        return treatment.model_copy(update={"blank_is_untreated": True})
+    if sorted(flags) == [0, 1]:
+        words = [f"{value:.10g}" if is_number(cells) else str(value) for value in values]
+        return treatment.model_copy(update={"only": tuple(words[:: 1 if flags[0] else -1])})
+    return treatment
+
+
+def _of_category(cells: pd.Series, typed: list[str], outcome: pd.Series | None) -> Treatment:
+    column = str(cells.name)
     spellings = {fold(str(value)) for value in cells.dropna().unique()}
     category = Category(cells)
     common = category.levels[: len(category.keys)]
@@ -79,11 +99,7 @@ def make_treatment(
         if fold(value) not in spellings:
             hint = did_you_mean(value, common) or f" Common ones are: {', '.join(common[:8])}."
             raise InputError(f"Column '{column}' has no value '{value}'.{hint if common else ''}")
-    return Treatment(
-        column=column,
-        values=typed or _default_value(category, cells, outcome),
-        blank_is_untreated=len(spellings) == 1 and cells.hasnans,
-    )
+    return Treatment(column=column, values=typed or _default_value(category, cells, outcome))
 
 
 def _at_typed_cut(column: str, typed: list[str]) -> Treatment:

@@ -83,7 +83,7 @@ def rank_factors(
 def group_shares(
     ranking: FactorRanking, groups: Mapping[str, Sequence[str]]
 ) -> dict[str, dict[str, float]]:
-    """Each group's share of each method's total. A column counts in the first group that names it."""
+    """Each group's share of each method's total. A column counts in its first group only."""
     shares = pd.DataFrame({factor.column: factor.shares for factor in ranking.factors})
     totals = {}
     for group, names in groups.items():

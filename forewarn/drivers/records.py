@@ -63,7 +63,7 @@ class Regression(BaseModel, frozen=True):
 
 
 class Factor(BaseModel, frozen=True):
-    """`shares` are of each method's total. `stability` is the share of resamples that put it on top."""
+    """`shares` are of each method's total. `stability` is how often resamples put it on top."""
 
     column: str
     shares: dict[str, float]
@@ -102,7 +102,7 @@ class Finding(BaseModel, frozen=True):
 
 
 class Cause(BaseModel, frozen=True):
-    """One factor's test. `twins` restate it and `later` came after it, so neither is a covariate."""
+    """One factor's test. `twins` restate it and `later` follow it, so neither is a covariate."""
 
     factor: str
     named: bool

@@ -20,7 +20,7 @@ from forewarn.settings.drivers import Tuning
 FEWEST_STUDENTS = 30
 TUNING_FOLDS = 3
 COMPARED_ROWS = 4
-"""Times the rows of a trial. Flexible families gain most from more, so they are compared on more."""
+"""Times the rows of a trial. Comparing on few would count against the flexible families."""
 CLOSE = 0.01
 """Among models whose mean error is within this share of the least, the steadiest is chosen."""
 

@@ -15,7 +15,7 @@ class Twins:
     """Two of the user's columns are twins only if one all but copies the other, by Spearman's rho.
 
     Any looser, and a true cause would be dropped from its bystander's covariates. `built` features
-    are counted from the same records, so they are twins sooner, and always beside their own
+    are counted from the same records, so they are twins sooner, and a count always goes with its
     percentile. No outcome is read.
     """
 
@@ -33,9 +33,9 @@ class Twins:
         alike = rho >= COPY
         if column in self.built:
             closest = rho.combine(self._rho(self.blanks, column).reindex(rho.index).fillna(0), max)
+            closest[~rho.index.isin(list(self.built))] = 0
             stems = rho.index.str.removesuffix("_percentile")
-            same = (closest >= BUILT_ALIKE) | (stems == column.removesuffix("_percentile"))
-            alike |= same & rho.index.isin(list(self.built))
+            alike |= stems.isin(stems[closest >= BUILT_ALIKE]) & rho.index.isin(list(self.built))
         return [name for name in rho.index[alike] if name != column]
 
     def _rho(self, others: pd.DataFrame, column: str) -> pd.Series:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forewarn.causal.analysis import ALPHA, Analysis, analyse
+from forewarn.causal.sample import TooFewError
 from forewarn.causal.treatment import Treatment, make_treatment
 from forewarn.compare.ranks import holm
 from forewarn.drivers.halves import OUTCOME, Halves
@@ -81,9 +82,13 @@ def _tested(
     if not covariates:
         return cause.model_copy(update={"doubt": "nothing to match on"}), None
     # Nothing is said of a handful of students, not even the value that sets them apart.
+    too_few = cause.model_copy(update={"doubt": "too few students", "treatment": None}), None
     if min((table[TREATED] == side).sum() for side in (0, 1)) < SMALLEST_GROUP:
-        return cause.model_copy(update={"doubt": "too few students", "treatment": None}), None
-    analysis = analyse(table, TREATED, OUTCOME, covariates, caliper=caliper, seed=seed)
+        return too_few
+    try:
+        analysis = analyse(table, TREATED, OUTCOME, covariates, caliper=caliper, seed=seed)
+    except TooFewError:
+        return too_few
     matching = analysis.matching
     pairs = len(matching.pairs)
     matched = Matched(
@@ -94,7 +99,7 @@ def _tested(
         balance=matching.balance if pairs >= SMALLEST_GROUP else [],
     )
     cause = cause.model_copy(update={"matched": matched, "doubt": analysis.doubt})
-    return cause, analysis if analysis.doubt in (None, "estimates disagree") else None
+    return cause, analysis if analysis.doubt in (None, "failed the cross-check") else None
 
 
 def _judged(tests: list[tuple[Cause, Analysis | None]]) -> list[Cause]:
@@ -103,8 +108,9 @@ def _judged(tests: list[tuple[Cause, Analysis | None]]) -> list[Cause]:
     adjusted = dict(zip(effects, holm([effect.p for effect in effects.values()]), strict=True))
     causes = []
     for cause, found in tests:
-        if found and not cause.doubt:
-            supported = adjusted[cause.factor] < ALPHA
+        supported = adjusted.get(cause.factor, 1) < ALPHA
+        # The cross-check matters only to a finding that would otherwise be supported.
+        if found and not (supported and cause.doubt):
             finding = Finding(
                 effect=found.effect,
                 p=adjusted[cause.factor],
@@ -114,6 +120,6 @@ def _judged(tests: list[tuple[Cause, Analysis | None]]) -> list[Cause]:
                 bounds=found.bounds if supported else {},
             )
             verdict = "supported" if supported else "not supported"
-            cause = cause.model_copy(update={"finding": finding, "verdict": verdict})
+            cause = cause.model_copy(update={"finding": finding, "verdict": verdict, "doubt": None})
         causes.append(cause)
     return causes

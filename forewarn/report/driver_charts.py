@@ -51,7 +51,7 @@ def effects_chart(drivers: DriverStudy, wording: Wording) -> go.Figure:
     if drivers.target.is_score:
         title = "Change in the score (right is better)"
     names = [
-        f"{wording.name(cause.factor)}: {cause.treatment.sides[0]}"
+        f"{wording.name(cause.factor)}: {cause.treatment.sides(wording)[0]}"
         for cause, _ in found
         if cause.treatment
     ]

@@ -39,7 +39,7 @@ def driver_tables(drivers: DriverStudy | None, wording: Wording) -> Iterator[Tid
             "gamma": "The hidden bias at which a supported finding would fall",
         },
         [
-            [*verdict_row(cause), wording.name(cause.factor), outcome, *_details(cause)]
+            [*verdict_row(cause), wording.name(cause.factor), outcome, *_details(cause, wording)]
             for cause in causes
         ],
     )
@@ -121,11 +121,11 @@ def driver_tables(drivers: DriverStudy | None, wording: Wording) -> Iterator[Tid
     )
 
 
-def _details(cause: Cause) -> list[Any]:
+def _details(cause: Cause, wording: Wording) -> list[Any]:
     matched, found = cause.matched, cause.finding
     return [
         cause.doubt,
-        cause.treatment and cause.treatment.sides[0],
+        cause.treatment and cause.treatment.sides(wording)[0],
         *(getattr(matched, name, None) for name in ("treated", "untreated", "pairs", "overlap")),
         found and found.doubly_robust and found.doubly_robust.value,
         found and found.gamma,

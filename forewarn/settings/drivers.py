@@ -21,14 +21,14 @@ class Tuning(Section):
     models: list[Family] = Field(
         default=["lasso", "forest", "xgboost", "network", "svr"], min_length=1
     )
-    trials: int = Field(default=12, ge=1, le=1000)
+    trials: int = Field(default=20, ge=1, le=1000)
     folds: Folds = Field(default=[5], min_length=1)
     max_rows: int = Field(default=1000, ge=100)
 
 
 class Ranking(Section):
     top: int = Field(default=5, ge=1, le=20)
-    resamples: int = Field(default=10, ge=0, le=200)
+    resamples: int = Field(default=20, ge=0, le=200)
 
 
 class Causes(Section):
