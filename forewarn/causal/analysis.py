@@ -1,7 +1,7 @@
 """One treatment from end to end: matching, both estimates, the bounds, and any doubt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -38,7 +38,7 @@ class Analysis:
     difference: Effect | None = None
     effect: Effect | None = None
     doubly_robust: Effect | None = None
-    bounds: dict[float, float] | None = None
+    bounds: dict[float, float] = field(default_factory=dict)
     gamma: float | None = None
 
 

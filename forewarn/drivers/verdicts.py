@@ -110,7 +110,7 @@ def _judged(tests: list[tuple[Cause, Analysis | None]]) -> list[Cause]:
     for cause, found in tests:
         supported = adjusted.get(cause.factor, 1) < ALPHA
         # The cross-check matters only to a finding that would otherwise be supported.
-        if found and not (supported and cause.doubt):
+        if found and found.effect and found.difference and not (supported and cause.doubt):
             finding = Finding(
                 effect=found.effect,
                 p=adjusted[cause.factor],
