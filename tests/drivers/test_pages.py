@@ -10,6 +10,7 @@ from forewarn.drivers.records import DriverStudy
 from forewarn.report.finding_tables import finding_tables
 from forewarn.report.findings import gather
 from forewarn.report.pages import report_html
+from forewarn.simulate import EFFECTS
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.propose import Choices
@@ -36,6 +37,7 @@ def test_the_demo_finds_tutoring_in_the_sheet_the_export_and_the_dashboard(demo)
     pd.testing.assert_frame_equal(export[sheet.columns], sheet)
     tutoring = sheet.set_index("factor").loc["tutoring"]
     assert tutoring["verdict"] == "supported" and tutoring["low"] < 4 < tutoring["high"]
+    assert set(sheet.query("verdict == 'supported'")["factor"]) == set(EFFECTS)
     shown = repr(page(Results(Workspace(demo)), "models", "drivers"))
     for words in ("yes, against no", "Love plot", "engagement", "not an experiment"):
         assert words in shown
