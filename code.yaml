@@ -4,5 +4,7 @@ models: unstamped
 synthesis: unstamped
 compare: unstamped
 explain: unstamped
+drivers: unstamped
+causal: unstamped
 watchlist: unstamped
 report: unstamped

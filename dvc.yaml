@@ -67,6 +67,13 @@ stages:
       params: [seed, "synthesis.${item}", "synthesis.trees.${item}", code.yaml: [synthesis]]
       outs: ["models/main/synthetic/${item}/sample.parquet"]
 
+  regress:
+    desc: Tune models of the score itself, and choose one.
+    cmd: forewarn stage regress
+    deps: [data/prepared/main/schema.json, data/prepared/main/train.parquet, data/prepared/main/test.parquet]
+    params: [seed, drivers.enabled, drivers.outcome, drivers.tuning, code.yaml: [drivers]]
+    outs: [models/drivers/regression.json]
+
   graft:
     foreach: ${candidates.grafts}
     do:
@@ -213,6 +220,30 @@ stages:
       - data/prepared/main/test.parquet
     params: [list, models.knn, models.gra, code.yaml: [models, watchlist, compare]]
     outs: [reports/figures/audit.json]
+
+  factors:
+    desc: Rank the factors in four ways, on one half of the students.
+    cmd: forewarn stage factors
+    deps:
+      - models/drivers/regression.json
+      - data/prepared/main/schema.json
+      - data/prepared/main/train.parquet
+      - data/prepared/main/test.parquet
+    params: [seed, drivers.outcome, drivers.ranking, code.yaml: [drivers, explain]]
+    outs: [models/drivers/factors.json]
+
+  drivers:
+    desc: Test the top factors as causes on the other half, and the named treatments on everyone.
+    cmd: forewarn stage drivers
+    deps:
+      - models/drivers/regression.json
+      - models/drivers/factors.json
+      - data/prepared/main/schema.json
+      - data/prepared/main/train.parquet
+      - data/prepared/main/test.parquet
+    params:
+      [seed, drivers.enabled, drivers.outcome, drivers.causes, drivers.groups, code.yaml: [drivers, causal]]
+    outs: [reports/figures/drivers.json, reports/drivers.csv]
 
   challenge:
     foreach: ${synthesis.generators}

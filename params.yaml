@@ -196,3 +196,26 @@ compare:
 
 explain:
   sample: 100  # test students explained by SHAP and LIME
+
+# What drives the outcome, in the report and reports/drivers.csv. See docs/drivers.md.
+drivers:
+  enabled: true
+  outcome: auto  # score or at_risk; auto takes the score, unless there is none or over 5% are blank
+  tuning:
+    models: [lasso, forest, xgboost, network, svr]
+    trials: 20  # for each model
+    folds: [5]  # over which they are compared; [2, 3, 4, 5, 6, 7] sweeps
+    max_rows: 1000  # students in a trial; the comparison takes four times as many
+  ranking:
+    top: 5  # factors to test as causes
+    resamples: 20  # to see how steady the top is
+  causes:
+    treatments: [tutoring]  # columns to test whatever their rank, on all students
+    cuts: {}  # who is treated, such as {essay: 70, visits: "< 3", mentor: "yes"}; else the top third
+    covariates: []  # columns to match on; [] means all the others, with the protected ones and the term
+    after: {}  # what came after a factor, and so is not matched on, such as {mentor: [essay, "quiz*"]}
+    caliper: 0.2  # the furthest match, in standard deviations of the propensity's logit
+  groups:  # of columns, to see how importance is split, such as {family: [siblings, "parent*"]}
+    engagement: [roll_calls, downloads, video_minutes, forum_posts, mobile_share]
+    marks: [homework, quizzes, midterm]
+    teaching: [lab_group, tutoring]

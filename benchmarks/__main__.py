@@ -12,7 +12,7 @@ import forewarn  # noqa: F401  (switches off the libraries' calls home)
 
 NAMES = (
     *("commands", "champion", "dashboard", "models", "synthesis", "explainers", "features"),
-    *("hoeffding", "learning_curve", "drivers", "growth"),
+    *("hoeffding", "matching", "growth"),
 )
 
 

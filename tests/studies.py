@@ -31,6 +31,7 @@ QUICK = {
     "split.folds": 3,
     "explain.sample": 10,
     "compare.resamples": 100,
+    "drivers.enabled": False,
 }
 """Settings for a study that runs in seconds."""
 

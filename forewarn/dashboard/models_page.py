@@ -20,6 +20,7 @@ PARTS = {
     "terms": "Term by term",
     "knowledge": "Your rules",
     "columns": "What matters",
+    "drivers": "Drivers",
 }
 """By the names of the report's sections."""
 

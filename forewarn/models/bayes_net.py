@@ -35,7 +35,7 @@ class BayesNetClassifier(StudentClassifier):
 
     def __init__(
         self,
-        forbidden: Sequence[tuple[str, str]] = (),
+        forbidden: tuple[tuple[str, str], ...] = (),
         alpha: Annotated[float, Field(gt=0, lt=1)] = 0.07,
         bins: Annotated[int, Field(ge=2, le=7)] = 4,
         max_parents: Annotated[int, Field(ge=1, le=5)] = 4,

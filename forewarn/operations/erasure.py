@@ -159,7 +159,7 @@ def _searcher(study: Workspace, student: str) -> Callable[[Path, Path], bool]:
 
 def _holds_students(path: Path) -> bool:
     shareable = path.is_relative_to(paths.REPORTS / "figures") or path in _SUMMARIES
-    return not shareable and path not in (paths.REPORT, paths.MODEL_CARD)
+    return not shareable and path not in (paths.REPORT, paths.MODEL_CARD, paths.DRIVERS_CSV)
 
 
 def _versions(history: History) -> list[Version]:

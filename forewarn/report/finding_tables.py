@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from forewarn.compare.metrics import Estimate
 from forewarn.models.registry import title
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.report.driver_tables import driver_tables
 from forewarn.report.family_tables import family_tables
 from forewarn.report.findings import Findings
 from forewarn.report.tables import Tidy
@@ -22,9 +23,9 @@ _ESTIMATE = {
 
 
 def finding_tables(findings: Findings) -> Iterator[Tidy]:
-    return chain.from_iterable(
-        tables(findings) for tables in (_models, family_tables, _list, _columns, _trust)
-    )
+    drivers = driver_tables(findings.drivers, findings.settings.wording)
+    parts = (tables(findings) for tables in (_models, family_tables, _list, _columns, _trust))
+    return chain(*parts, drivers)
 
 
 def _models(findings: Findings) -> Iterator[Tidy]:

@@ -13,6 +13,7 @@ from forewarn.models.registry import is_readable, title
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.report import column_charts, concept_charts, list_charts, model_charts
 from forewarn.report.conclusion import conclude
+from forewarn.report.driver_charts import driver_charts
 from forewarn.report.findings import Findings
 from forewarn.report.rule_words import sentence, worded
 from forewarn.report.term_charts import term_charts
@@ -52,6 +53,7 @@ def report_html(findings: Findings) -> str:
         charts["horizon"] = list_charts.horizon_chart(findings.horizons)
     if findings.samples:
         charts["synthetic"] = column_charts.synthetic_chart(findings.samples, wording)
+    charts |= driver_charts(findings.drivers, wording)
     figures = {name: chart.to_json() for name, chart in charts.items()}
     return _render("report.html", findings, charts=figures, plotly=Markup(get_plotlyjs()))
 

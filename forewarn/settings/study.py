@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from forewarn.errors import did_you_mean
 from forewarn.settings.data import Checks, Split, TableSettings
+from forewarn.settings.drivers import Drivers
 from forewarn.settings.lms import Lms
 from forewarn.settings.section import Section
 from forewarn.settings.synthesis import Cart, Ctgan
@@ -103,6 +104,7 @@ class Settings(TableSettings):
     term_by_term: Streams
     compare: Compare
     explain: Explain
+    drivers: Drivers
     list: ListSettings
     wording: Wording
 
@@ -137,6 +139,8 @@ class Settings(TableSettings):
         else:
             _refer("columns", self.checks.allow, self.columns.root, "checks.allow")
             _refer("columns", self.wording.columns, self.columns.root, "wording")
+            if fault := self.drivers.fault(self.columns):
+                raise ValueError(fault)
         return self
 
     @property

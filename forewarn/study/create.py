@@ -106,6 +106,8 @@ def params_for(
             params[section][key] = _typed(value)
     for key in ("names", "phrases", "values"):
         params["wording"][key] = _typed({})
+    params["drivers"]["causes"]["treatments"] = _typed([])
+    params["drivers"]["groups"] = _typed({})
     params["columns"] = "<columns>"
     columns = CommentedMap()
     for name, role in table.columns.root.items():

@@ -40,6 +40,8 @@ CHOICE = MODELS / MAIN / "champion/choice.json"
 EVALUATED = MODELS / MAIN / "champion/evaluated.pkl"
 RECIPE = MODELS / MAIN / "champion/recipe.pkl"
 TERM_TREES = MODELS / "terms.pkl"
+REGRESSION = MODELS / "drivers/regression.json"
+FACTORS = MODELS / "drivers/factors.json"
 
 LISTS = Path("lists")
 WATCHLIST = LISTS / "watchlist.csv"
@@ -54,6 +56,8 @@ COMPARISON = REPORTS / "figures/comparison.json"
 AUDIT = REPORTS / "figures/audit.json"
 EXPLANATIONS = REPORTS / "figures/explanations.json"
 TERMS = REPORTS / "figures/terms.json"
+DRIVERS = REPORTS / "figures/drivers.json"
+DRIVERS_CSV = REPORTS / "drivers.csv"
 REPORT = REPORTS / "report.html"
 MODEL_CARD = REPORTS / "model_card.md"
 

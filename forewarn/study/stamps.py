@@ -35,6 +35,12 @@ FAMILIES = {
         "",
     ),
     "explain": ("explain/*.py tasks/explain.py", "SALib"),
+    "drivers": (
+        "drivers/*.py models/base.py models/encoding.py tasks/halves.py tasks/regress.py "
+        "tasks/factors.py",
+        "optuna xgboost xgboost-cpu",
+    ),
+    "causal": ("causal/*.py compare/ranks.py explain/bins.py tables/write.py tasks/drivers.py", ""),
     "watchlist": (
         "watchlist/*.py explain/*.py tasks/final.py tasks/watchlist.py tasks/weekly.py "
         "tasks/horizon.py tasks/untrained.py",

@@ -18,6 +18,8 @@ from forewarn.study.store import Workspace
 
 _SAMPLES_OWN = ("columns", "file", "cuts", "open", "names", "phrases")
 """Keys under which the template describes the sample, and not defaults."""
+_START_EMPTY = ("treatments", "groups")
+"""The same, but a stage or a reader needs the key to be there."""
 UNTRAINED = b"forewarn stage untrained"
 
 
@@ -93,6 +95,8 @@ def _add_missing(theirs: CommentedMap, template: CommentedMap) -> bool:
     for key, default in template.items():
         if key in _SAMPLES_OWN:
             continue
+        if key in _START_EMPTY:
+            default = {} if isinstance(default, dict) else []
         nested = isinstance(default, CommentedMap) and len(default) > 0
         if key not in theirs:
             theirs[key] = CommentedMap() if nested else deepcopy(default)

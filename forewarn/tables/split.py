@@ -33,7 +33,7 @@ def split_students(
 ) -> tuple[pd.DataFrame, SplitSummary]:
     """Each past row's `side`, and its fold in `fold_1` and on (-1 off the training side)."""
     rng = np.random.default_rng(seed)
-    bands, students = past[BAND].to_numpy(), pd.factorize(past[STUDENT].map(student_key))[0]
+    bands, students = past[BAND].to_numpy(), _numbered(past, columns)
     term = columns.one("term")
 
     obstacle = _why_terms_cannot_split(term, summary)
@@ -85,6 +85,14 @@ def split_students(
         test_at_risk=at_risk,
         can_rank=can_rank,
     )
+
+
+def _numbered(past: pd.DataFrame, columns: Columns) -> np.ndarray:
+    """A number for each student. Without ids it goes by their values, and not by their row."""
+    if columns.one("id"):
+        return pd.factorize(past[STUDENT].map(student_key))[0]
+    hashes = pd.util.hash_pandas_object(past.drop(columns=STUDENT), index=False).to_numpy()
+    return np.argsort(np.argsort(hashes, kind="stable"))
 
 
 def _why_terms_cannot_split(term: str | None, summary: CohortSummary) -> str | None:

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from forewarn.errors import InputError
 from forewarn.settings.data import Columns, Split
+from forewarn.tables.bands import discretise
 from forewarn.tables.cohort import BAND, STUDENT, CohortSummary
+from forewarn.tables.propose import Choices, propose
 from forewarn.tables.split import split_students
 
 COLUMNS = Columns({"term": "term"})
@@ -69,3 +71,15 @@ def test_a_split_by_term_that_cannot_be_had_is_refused():
     unordered = SUMMARY.model_copy(update={"ordered": False})
     with pytest.raises(InputError, match="order of the terms is not known"):
         split_students(students(200), COLUMNS, Split(method="term"), unordered, 0)
+
+
+def test_without_ids_the_order_of_rows_changes_neither_side_nor_fold(course, tmp_path):
+    def dealt(table):
+        table.drop(columns=["student_id", "term"]).to_csv(tmp_path / "class.csv", index=False)
+        proposal = propose(tmp_path / "class.csv", Choices("final_score", cuts="60"))
+        past, settings = proposal.cohort.past, proposal.settings
+        past[BAND] = discretise(past, settings)[0]
+        sides, _ = split_students(past, settings.columns, Split(), proposal.cohort.summary, 0)
+        return past.drop(columns=STUDENT).join(sides)
+
+    pd.testing.assert_frame_equal(dealt(course), dealt(course[::-1])[::-1].reset_index(drop=True))

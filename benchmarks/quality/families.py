@@ -1,6 +1,6 @@
 """Out-of-fold at-risk AUC and CPU time of the models that a default run leaves out.
 
-    python benchmarks/families.py STUDY...
+    python benchmarks/quality/families.py STUDY...
 
 Each study must have been run as far as `screen`. Only its training students are read.
 """

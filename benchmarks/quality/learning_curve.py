@@ -2,7 +2,7 @@
 
     forewarn init STUDY --lms oulad --data FOLDER --day 28
     forewarn run STUDY screen
-    python benchmarks/learning_curve.py STUDY
+    python benchmarks/quality/learning_curve.py STUDY
 
 Each seed draws one stratified sample of the training students, from which all three models learn.
 The rules are the starter rules for a learning platform. To try out rules or settings, use

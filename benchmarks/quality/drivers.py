@@ -1,17 +1,20 @@
-"""The figures in docs/drivers.md. Times are CPU seconds on one thread.
-
-python benchmarks/drivers.py lalonde|trials|cortez|speed
-python benchmarks/drivers.py stages STUDY     a study that has run as far as screen
-"""
+"""The figures in docs/drivers.md: python benchmarks/quality/drivers.py lalonde|trials|cortez"""
 
 import os
 import sys
-import time
 from pathlib import Path
 
-from forewarn.tasks import run_stage, use_one_thread
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold
 
-use_one_thread()
+from forewarn.causal.analysis import ALPHA, analyse
+from forewarn.causal.simulate import tutored_by_record
+from forewarn.causal.treatment import make_treatment
+from forewarn.drivers.regressor import ScoreRegressor
+from forewarn.drivers.tuning import errors_of, tune
+from forewarn.settings.drivers import Tuning
+from forewarn.simulate import EFFECTS, MARKERS, simulate_course
 
 DATA = Path(os.environ.get("FOREWARN_DATA", "../shared/data"))
 TRIALS = 200
@@ -21,11 +24,6 @@ NOT_COVARIATES = ["student_id", "final_score"]
 
 
 def lalonde() -> None:
-    import numpy as np
-    import pandas as pd
-
-    from forewarn.causal.analysis import analyse
-
     table = pd.read_csv(DATA / "lalonde/lalonde_matchit.csv")
     covariates = ["age", "educ", "race", "married", "nodegree", "re74", "re75"]
     runs = [analyse(table, "treat", "re78", covariates, seed=seed) for seed in range(50)]
@@ -37,13 +35,6 @@ def lalonde() -> None:
 
 
 def trials() -> None:
-    import pandas as pd
-
-    from forewarn.causal.analysis import ALPHA, analyse
-    from forewarn.causal.simulate import tutored_by_record
-    from forewarn.causal.treatment import make_treatment
-    from forewarn.simulate import EFFECTS, MARKERS, simulate_course
-
     rows = []
     for seed in range(TRIALS):
         sample = simulate_course(seed=seed).dropna(subset="final_score")
@@ -68,14 +59,6 @@ def trials() -> None:
 
 def cortez() -> None:
     """Ten folds, as in the paper. Tuning and the choice of model are redone inside each."""
-    import numpy as np
-    import pandas as pd
-    from sklearn.model_selection import KFold
-
-    from forewarn.drivers.regressor import ScoreRegressor
-    from forewarn.drivers.tuning import errors_of, tune
-    from forewarn.settings.drivers import Tuning
-
     for course, published in PUBLISHED.items():
         table = pd.read_csv(DATA / f"uci_student_performance/student-{course}.csv", sep=";")
         scores = table.pop("G3").to_numpy(dtype=float)
@@ -93,31 +76,8 @@ def cortez() -> None:
             )
 
 
-def speed() -> None:
-    from forewarn.causal.analysis import analyse
-    from forewarn.causal.matching import match
-    from forewarn.causal.simulate import tutored_by_record
-
-    course = tutored_by_record(25_000)
-    covariates = course.columns.drop(["tutoring", *NOT_COVARIATES])
-    start = time.process_time()
-    pairs = len(match(course, "tutoring", covariates).pairs)
-    matched = time.process_time()
-    analyse(course, "tutoring", "final_score", covariates)
-    print(f"{len(course):,} students, {pairs:,} pairs: match {matched - start:.1f} s")
-    print(f"with both estimates and the bounds: {time.process_time() - matched:.1f} s")
-
-
-def stages(study: str) -> None:
-    """Imports are counted, which is why this file makes none at the top."""
-    for stage in ("regress", "factors", "drivers"):
-        start = time.process_time()
-        run_stage(Path(study), stage, [])
-        print(f"{stage}: {time.process_time() - start:.1f} s")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (lalonde, trials, cortez, speed, stages)}
+    parts = {part.__name__: part for part in (lalonde, trials, cortez)}
     if len(sys.argv) < 2 or sys.argv[1] not in parts:
         sys.exit(__doc__)
-    parts[sys.argv[1]](*sys.argv[2:])
+    parts[sys.argv[1]]()
