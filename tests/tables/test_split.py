@@ -11,7 +11,7 @@ from forewarn.tables.cohort import BAND, STUDENT, CohortSummary
 from forewarn.tables.propose import Choices, propose
 from forewarn.tables.split import split_students
 
-COLUMNS = Columns({"term": "term"})
+COLUMNS = Columns({"id": "id", "term": "term"})
 SUMMARY = CohortSummary.model_construct(closed_terms=["1", "2", "3"], ordered=True)
 
 
