@@ -17,5 +17,5 @@ class Cart(Section):
 
 class Ctgan(Section):
     preset: Preset = "small"
-    steps: int = Field(default=400, ge=1)
+    steps: int = Field(default=3000, ge=1)
     max_rows: int = Field(default=10_000, ge=100)
