@@ -1,11 +1,11 @@
 """How closely a synthetic table follows the real one."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from pydantic import BaseModel
+
+from forewarn.synthesis.similarity import column_shapes, pair_trends
 
 STRONG = 0.3
 """Two columns are strongly correlated when Spearman's rho is further than this from zero."""
@@ -14,7 +14,7 @@ FEWEST_IN_COMMON = 30
 """Two columns that are both filled for fewer students reach `STRONG` by chance too often."""
 
 MOST_COLUMNS = 40
-"""SDMetrics visits every pair of columns. A wider table is scored on this many, at random."""
+"""The quality visits every pair of columns. A wider table is scored on this many, at random."""
 
 
 class Fidelity(BaseModel, frozen=True):
@@ -37,10 +37,13 @@ def score_fidelity(
     synthetic_bands: np.ndarray,
     rng: np.random.Generator,
 ) -> Fidelity:
-    """SDMetrics sees the band as one more column. Correlations are between predictors."""
-    shapes, trends = _sdmetrics(
-        _with_bands(real, real_bands), _with_bands(synthetic, synthetic_bands), rng
+    """The quality has the band as one more column. Correlations are between predictors."""
+    chosen = np.sort(rng.permutation(real.shape[1])[:MOST_COLUMNS])
+    tables = (
+        _with_bands(real.iloc[:, chosen], real_bands),
+        _with_bands(synthetic.iloc[:, chosen], synthetic_bands),
     )
+    shapes, trends = column_shapes(*tables), pair_trends(*tables)
     defined = [score for score in (shapes, trends) if score is not None]
     strong, kept = correlations_kept(real, synthetic)
     return Fidelity(
@@ -82,27 +85,3 @@ def _spearman(students: pd.DataFrame, *, like: pd.DataFrame) -> np.ndarray:
 def _with_bands(students: pd.DataFrame, bands: np.ndarray) -> pd.DataFrame:
     numbered = students.set_axis([str(number) for number in range(students.shape[1])], axis=1)
     return pd.concat([numbered, pd.Series(bands, students.index, name="band").astype(str)], axis=1)
-
-
-def _sdmetrics(
-    real: pd.DataFrame, synthetic: pd.DataFrame, rng: np.random.Generator
-) -> tuple[float | None, float | None]:
-    """Column shapes and pair trends, each a mean over the columns or pairs that have a score."""
-    # Imported here so that the report can read these results without loading SDMetrics.
-    from sdmetrics.reports.single_table import QualityReport
-
-    predictors = rng.permutation(real.columns.drop("band")).tolist()
-    chosen = [*sorted(predictors[:MOST_COLUMNS]), "band"]
-    report = QualityReport()
-    columns = {
-        name: {"sdtype": "numerical" if is_numeric_dtype(real[name]) else "categorical"}
-        for name in chosen
-    }
-    with warnings.catch_warnings():
-        # Constant and empty columns draw warnings from NumPy and SciPy, and get no score.
-        warnings.simplefilter("ignore")
-        report.generate(real[chosen], synthetic[chosen], {"columns": columns}, verbose=False)
-    shapes, trends = (
-        None if np.isnan(score) else float(score) for score in report.get_properties()["Score"]
-    )
-    return shapes, trends

@@ -3,12 +3,11 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 import pytest
-from joblib.externals.loky import get_reusable_executor
-from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from forewarn.settings.synthesis import Preset
-from forewarn.synthesis.ctgan import MOST_COLUMNS, PRESETS, CtganGenerator
+from forewarn.synthesis.ctgan import FEW_STUDENTS, MOST_COLUMNS, PRESETS, CtganGenerator
 from forewarn.synthesis.fidelity import correlations_kept
+from forewarn.synthesis.gan import Gan
 
 
 def marks(n, columns):
@@ -22,10 +21,27 @@ def test_the_network_learns_a_correlation_that_the_bands_do_not_explain():
     students, bands = marks(1000, 3)
     untrained, trained = (
         CtganGenerator(steps=steps, random_state=0).fit(students, bands).sample(2000)[0]
-        for steps in (1, 200)
+        for steps in (1, 500)
     )
     assert correlations_kept(students, untrained)[1] < 0.15
-    assert correlations_kept(students, trained)[1] > 0.4
+    assert correlations_kept(students, trained)[1] > 0.85
+    assert abs(trained["quiz 0"].corr(trained["quiz 1"])) < 0.2
+
+
+def test_each_band_has_its_own_dependence():
+    students, bands = marks(1000, 2)
+    students["quiz 1"] *= 1 - 2 * bands
+    made, made_bands = CtganGenerator(random_state=0).fit(students, bands).sample(2000)
+    assert made[made_bands == 0].corr().iloc[0, 1] > 0.8
+    assert made[made_bands == 1].corr().iloc[0, 1] < -0.8
+
+
+def test_a_category_goes_with_a_number_in_no_order():
+    students, bands = marks(900, 2)
+    students["group"] = pd.qcut(students["quiz 0"], 3, labels=["b", "c", "a"]).astype(str)
+    made, _ = CtganGenerator(random_state=0).fit(students, bands).sample(2000)
+    real, found = (table.groupby("group")["quiz 0"].mean() for table in (students, made))
+    assert found.tolist() == pytest.approx(real.tolist(), abs=0.3)
 
 
 def test_each_band_keeps_its_distributions_however_short_the_training(past):
@@ -38,30 +54,19 @@ def test_each_band_keeps_its_distributions_however_short_the_training(past):
         assert made.sort_index().equals(2 * real.sort_index())
 
 
-@pytest.mark.parametrize("n", [30, 250, 450, 20_000])
-def test_the_steps_do_not_grow_with_the_table(n):
-    updates = []
-    with register_optimizer_step_post_hook(lambda *_: updates.append(1)):
-        CtganGenerator(steps=6, random_state=0).fit(*marks(n, 3))
-    assert len(updates) == 2 * 6  # one update of each network
+@pytest.mark.parametrize(("n", "expected"), [(30, FEW_STUDENTS), (800, 800), (20_000, 1000)])
+def test_the_steps_follow_the_table_up_to_the_budget(n, expected, monkeypatch):
+    taken = []
+    monkeypatch.setattr(Gan, "train", lambda _gan, steps, _rng: taken.append(steps))
+    CtganGenerator(steps=1000, random_state=0).fit(*marks(n, 3))
+    assert taken == [expected]
 
 
-def test_a_wide_table_keeps_its_related_columns_and_prints_no_alert(capsys):
-    students, bands = marks(200, 500)
-    generator = CtganGenerator(steps=1, random_state=0).fit(students, bands)
-    learnt = generator.synthesizer_.metadata.tables["bins"].columns
-    assert len(learnt) == MOST_COLUMNS
-    assert {"498", "499"} <= set(learnt)
+def test_a_wide_table_keeps_its_related_columns():
+    generator = CtganGenerator(steps=1, random_state=0).fit(*marks(200, 500))
+    assert len(generator.numbers_) == MOST_COLUMNS
+    assert {498, 499} <= set(generator.numbers_)
     assert generator.sample(20)[0].shape == (20, 500)
-    assert capsys.readouterr().out == ""
-
-
-def test_no_pool_starts_at_500_rows():
-    pool = get_reusable_executor(max_workers=1)
-    CtganGenerator(steps=6, random_state=0).fit(*marks(600, 3))
-    # Had joblib wanted workers, it would have replaced this pool with one of its own.
-    assert get_reusable_executor(max_workers=1) is pool
-    pool.shutdown()
 
 
 def test_every_preset_is_a_different_network():

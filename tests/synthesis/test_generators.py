@@ -7,11 +7,11 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from sklearn.exceptions import NotFittedError
+from threadpoolctl import threadpool_info
 
 from forewarn.errors import InputError
 from forewarn.settings.synthesis import Cart, Ctgan
@@ -87,7 +87,6 @@ def test_a_single_column(name, awkward, column):
 
 def test_the_seed_alone_decides_the_sample(name, fitted, past):
     np.random.seed(1)
-    torch.manual_seed(1)
     first, _ = fitted.sample(200)
     assert_frame_equal(first, fitted.sample(200)[0])
     assert_frame_equal(first, quick(name).fit(*past).sample(200)[0])
@@ -97,7 +96,7 @@ def test_the_seed_alone_decides_the_sample(name, fitted, past):
 def test_global_state_is_left_alone(name, past):
     def state():
         _, key, position, *_ = np.random.get_state()
-        return key.tolist(), position, torch.get_rng_state().tolist(), torch.get_num_threads()
+        return key.tolist(), position, threadpool_info()
 
     generator = quick(name)
     before = state()
@@ -145,7 +144,7 @@ def run_python(code):
 def test_results_and_settings_import_without_the_heavy_libraries():
     loaded = run_python(
         "import sys, forewarn.synthesis.quality, forewarn.synthesis.registry\n"
-        "import forewarn.settings.synthesis, forewarn.models.synthetic\n"
+        "import forewarn.settings.synthesis, forewarn.models.synthetic, forewarn.synthesis.ctgan\n"
         "print({'sdv', 'sdmetrics', 'synthpop', 'torch'} & set(sys.modules))"
     )
     assert loaded == "set()"

@@ -31,14 +31,19 @@ def test_new_real_students_look_private_though_the_training_set_is_larger(past):
     assert privacy.closer_to_training == pytest.approx(0.5, abs=0.1)
 
 
-def test_quality_is_the_score_of_sdmetrics(past):
-    students, bands = past[0][["midterm", "quizzes", "tutoring"]], past[1]
-    scores = score_sample(students[:500], bands[:500], students, students[500:], bands[500:])
-    table = students.assign(band=bands.astype(str))
-    kinds = ["numerical", "numerical", "categorical", "categorical"]
-    columns = {name: {"sdtype": kind} for name, kind in zip(table, kinds, strict=True)}
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("source", ["past", "awkward"])
+def test_quality_is_the_score_of_sdmetrics(source, request):
+    students, bands = request.getfixturevalue(source)
+    students, cut = students.reset_index(drop=True), len(bands) // 3
+    scores = score_sample(students[:cut], bands[:cut], students, students[cut:], bands[cut:])
+    table = students.assign(outcome=bands.astype(str))
+    columns = {
+        name: {"sdtype": "numerical" if cells.dtype != "str" else "categorical"}
+        for name, cells in table.items()
+    }
     report = QualityReport()
-    report.generate(table[:500], table[500:], {"columns": columns}, verbose=False)
+    report.generate(table[:cut], table[cut:], {"columns": columns}, verbose=False)
     assert scores.fidelity.quality == pytest.approx(report.get_score())
 
 
