@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from forewarn.errors import InputError
-from forewarn.explain.mixing import Mixer, aligned, draw_rows
+from forewarn.explain.mixing import Mixer, aligned, ascending, draw_rows
 
 MOST_REFERENCE = 5000
 LEVELS = 50
@@ -44,8 +44,7 @@ def morris_effects(
     reference = reference.iloc[draw_rows(len(reference), MOST_REFERENCE, seed)]
     reference = aligned(reference, reference.columns)
     count, width = reference.shape
-    ascending = np.column_stack([_ascending(cells) for _, cells in reference.items()])
-    ladder = ascending[((np.arange(LEVELS) + 0.5) / LEVELS * count).astype(int)]
+    ladder = ascending(reference)[((np.arange(LEVELS) + 0.5) / LEVELS * count).astype(int)]
     problem = {
         "num_vars": width,
         "names": [f"x{position}" for position in range(width)],
@@ -69,8 +68,3 @@ def morris_effects(
         )
         for name, mu, mu_star, sigma, margin in zip(reference.columns, *figures, strict=True)
     ]
-
-
-def _ascending(cells: pd.Series) -> np.ndarray:
-    codes, values = pd.factorize(cells, sort=True)
-    return np.argsort(np.where(codes < 0, len(values), codes), kind="stable")

@@ -102,7 +102,7 @@ def explain_model(
 
     background = typical_students(model, train, _afford(320, width, SMALLEST_GROUP, 32), seed=seed)
     shap = shap_values(model, students, background, seed=seed)
-    lime = lime_weights(model, students, train, neighbours=10_000, seed=seed)
+    lime = lime_weights(model, students, train, neighbours=8192, seed=seed)
     morris = morris_effects(model, train, trajectories=_afford(8000, width, 20, 300), seed=seed)
     local = {"shap": shap.values, "lime": lime.weights}
     own = {method: attribute(students) for method, attribute in attributions.items()}

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from lime.lime_tabular import LimeTabularExplainer
 
-from forewarn.explain.lime import lime_weights
+from forewarn.explain.lime import Neighbourhood, lime_weights
 
 
 def test_weights_agree_with_the_lime_package(numbers, curved):
@@ -28,3 +28,17 @@ def test_blanks_and_lopsided_numbers_have_bins_of_their_own():
         reference,
     )
     assert found.weights.iloc[0].tolist() == pytest.approx([0.5, 0.3], abs=0.01)
+
+
+def test_a_kept_neighbourhood_explains_alike_without_the_model(numbers, curved):
+    calls = []
+    around = Neighbourhood(lambda table: calls.append(1) or curved(table), numbers)
+    calls.clear()
+    one_by_one = pd.concat(around.explain(numbers[row : row + 1]).weights for row in range(3))
+    pd.testing.assert_frame_equal(one_by_one, lime_weights(curved, numbers[:3], numbers).weights)
+    assert calls == []
+
+
+def test_two_seeds_give_nearly_the_same_weights(numbers, curved):
+    first, second = (lime_weights(curved, numbers[:20], numbers, seed=s).weights for s in (0, 1))
+    assert 0 < np.linalg.norm(first - second) < 0.05 * np.linalg.norm(first)
