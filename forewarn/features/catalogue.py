@@ -24,12 +24,11 @@ def measure(
 
 
 def _measured(snapshot: Snapshot, kinds: dict[str, str], items: dict[str, str]) -> pl.DataFrame:
-    students = snapshot.roll
-    for totals in [*engagement_totals(snapshot, kinds), coursework_totals(snapshot, items)]:
-        collected = totals.collect(engine="streaming")
-        students = students.join(collected, on="row", how="left")
+    students = snapshot.roll.hstack(engagement_totals(snapshot, kinds)).lazy()
+    coursework = coursework_totals(snapshot, items).collect(engine="streaming").lazy()
     values = {
         feature.column: feature.value.cast(pl.Float64).round(DECIMALS)
         for feature in catalogue(snapshot.day, kinds, items)
     }
-    return students.select(*KEY, **values)
+    totals = students.join(coursework, on="row", how="left")
+    return totals.select(*KEY, **values).collect(engine="in-memory")

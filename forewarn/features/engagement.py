@@ -1,8 +1,11 @@
 """Features from the log: volume, regularity, recency and trend of activity, and what was opened."""
 
+import numpy as np
+import pandas as pd
 import polars as pl
 
 from forewarn.features.feature import Feature, percentile, ratio, tally
+from forewarn.features.log import HALF, Pairs, starts, sum_log
 from forewarn.features.snapshot import Snapshot
 
 NEW_FOR_DAYS = 21
@@ -21,7 +24,7 @@ def engagement_features(day: int, kinds: dict[str, str]) -> list[Feature]:
     actions = tally("actions", "Actions on the course site")
     fortnight = tally("actions_last_14_days", "Actions in the last 14 days")
     open_gap = (day - pl.col("last_day").fill_null(-1).clip(-1)).clip(0)
-    new_material = pl.when(pl.col("classmates") > 0).then(pl.col("new_offered").max().over("class"))
+    new_material = pl.when(pl.col("classmates") > 0).then("new_offered")
     features = [
         *Feature("days_since_activity", "Days since last activity", silence(day)).and_ranked(),
         *actions.and_ranked(),
@@ -45,7 +48,7 @@ def engagement_features(day: int, kinds: dict[str, str]) -> list[Feature]:
         Feature(
             "new_material_opened",
             "Share opened of what classmates took up in the last three weeks (%)",
-            100 * ratio(pl.col("new_opened").fill_null(0), new_material),
+            100 * ratio(pl.col("new_opened"), new_material),
         ),
     ]
     for label, kind in kinds.items():
@@ -59,74 +62,49 @@ def engagement_features(day: int, kinds: dict[str, str]) -> list[Feature]:
     return features
 
 
-def engagement_totals(snapshot: Snapshot, kinds: dict[str, str]) -> list[pl.LazyFrame]:
-    """Tables by `row`, from which students with no events are absent.
+def engagement_totals(snapshot: Snapshot, kinds: dict[str, str]) -> pl.DataFrame:
+    """A row for each student of the roll, in its order."""
+    log, roll = sum_log(snapshot, list(kinds.values())), snapshot.roll
+    totals = _rhythm(log.daily, roll.height, snapshot.day) | _breadth(log.opened, snapshot)
+    cells = log.opened.student * log.actions.shape[1] + log.kind_of[log.opened.what]
+    resources = np.bincount(cells, minlength=log.actions.size).reshape(log.actions.shape)
+    totals |= {"actions": log.actions.sum(axis=1), "resources": resources.sum(axis=1)}
+    for position, label in enumerate(kinds):
+        totals[f"actions_in_{label}"] = log.actions[:, position]
+        totals[f"resources_in_{label}"] = resources[:, position]
+    return pl.DataFrame(totals, nan_to_null=True)
 
-    The log streams into two summaries, by day and by resource, and is never held in memory.
-    """
-    count = pl.col("count")
-    # Short keys keep the summaries small.
-    events = snapshot.events.with_columns(
-        pl.col("kind").cast(pl.Enum(list(kinds.values())), strict=False),
-        resource=pl.when(pl.col("resource").is_not_null()).then(pl.col("resource").hash()),
-    ).cache()
-    daily = events.group_by("row", "day").agg(count.sum())
-    opened = events.group_by("row", "class", "kind", "resource").agg(
-        count.sum(), pl.col("day").min()
+
+def _rhythm(daily: Pairs, students: int, today: int) -> dict[str, np.ndarray]:
+    day, first = daily.what, starts(daily.student)
+
+    def each(combine: np.ufunc, values: np.ndarray, otherwise: float = 0) -> np.ndarray:
+        totals = np.full(students, otherwise, dtype=float)
+        totals[daily.student[first]] = combine.reduceat(values, first, dtype=np.int64)
+        return totals
+
+    previous = np.roll(day, 1).clip(-1)
+    previous[first] = -1
+    return {
+        **{
+            f"actions_last_{n}_days": each(np.add, daily.value * (day > today - n)) for n in (7, 14)
+        },
+        **{f"active_days_last_{n}": each(np.add, day > today - n) for n in (14, 28)},
+        "actions_before_start": each(np.add, daily.value * (day < 0)),
+        "active_days": np.bincount(daily.student, minlength=students),
+        "last_day": each(np.maximum, day, np.nan),
+        "longest_gap": each(np.maximum, day - previous - 1, np.nan),
+    }
+
+
+def _breadth(opened: Pairs, snapshot: Snapshot) -> dict[str, np.ndarray]:
+    _, classes, sizes = np.unique(snapshot.roll["class"], return_inverse=True, return_counts=True)
+    material, keys = pd.factorize(classes[opened.student] << HALF | opened.what)
+    readers, its_class = np.bincount(material), keys >> HALF
+    is_new = (readers >= POPULAR_SHARE * sizes[its_class]) & (
+        np.bincount(material, opened.value) / readers > snapshot.day - NEW_FOR_DAYS
     )
-    daily, opened = (part.lazy() for part in pl.collect_all([daily, opened], engine="streaming"))
-    return [_rhythm(daily, snapshot.day), _by_kind(opened, kinds), _breadth(opened, snapshot)]
-
-
-def _rhythm(daily: pl.LazyFrame, today: int) -> pl.LazyFrame:
-    day, count = pl.col("day"), pl.col("count")
-    previous = pl.when(pl.col("row").shift() == pl.col("row")).then(day.shift())
-    gap = day - previous.fill_null(-1).clip(-1) - 1
-    return (
-        daily.sort("row", "day")
-        .with_columns(gap=gap)
-        .group_by("row")
-        .agg(
-            *[(count * (day > today - n)).sum().alias(f"actions_last_{n}_days") for n in (7, 14)],
-            *[(day > today - n).sum().alias(f"active_days_last_{n}") for n in (14, 28)],
-            actions=count.sum(),
-            actions_before_start=(count * (day < 0)).sum(),
-            active_days=pl.len(),
-            last_day=day.max(),
-            longest_gap=pl.col("gap").max(),
-        )
-    )
-
-
-def _by_kind(opened: pl.LazyFrame, kinds: dict[str, str]) -> pl.LazyFrame:
-    totals = opened.group_by("row", "kind").agg(
-        actions=pl.col("count").sum(), resources=pl.col("resource").count()
-    )
-    return totals.group_by("row").agg(
-        (pl.col(total) * (pl.col("kind") == kind)).sum().alias(f"{total}_in_{label}")
-        for label, kind in kinds.items()
-        for total in ("actions", "resources")
-    )
-
-
-def _breadth(opened: pl.LazyFrame, snapshot: Snapshot) -> pl.LazyFrame:
-    opened = opened.drop_nulls("resource")
-    resource = ["class", "kind", "resource"]
-    sizes = snapshot.roll.lazy().group_by("class").agg(size=pl.len())
-    new = (
-        opened.group_by(resource)
-        .agg(readers=pl.len(), days=pl.col("day").cast(pl.Int64).sum())
-        .join(sizes, on="class")
-        .filter(
-            pl.col("readers") >= POPULAR_SHARE * pl.col("size"),
-            pl.col("days") / pl.col("readers") > snapshot.day - NEW_FOR_DAYS,
-        )
-        .select(*resource, new_offered=pl.len().over("class"))
-        .collect(engine="streaming")
-    )
-    offered = pl.col("new_offered")
-    return (
-        opened.join(new.lazy(), on=resource, how="left", nulls_equal=True)
-        .group_by("row")
-        .agg(offered.max(), new_opened=offered.count(), resources=pl.len())
-    )
+    return {
+        "new_offered": np.bincount(its_class[is_new], minlength=len(sizes))[classes],
+        "new_opened": np.bincount(opened.student[is_new[material]], minlength=len(classes)),
+    }
