@@ -1,145 +1,168 @@
-"""Times forewarn's explainers beside shap and lime, in CPU seconds on one thread.
+"""SHAP and LIME beside the shap and lime packages, at equal error."""
 
-python benchmarks/explainers.py [network] [blend] [size]
-"""
-
-import os
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from time import process_time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from forewarn.explain.lime import lime_weights
-from forewarn.explain.overview import explain_model
+from benchmarks.harness import DATA, Row, timed
+from forewarn.explain.lime import Neighbourhood, lime_weights
 from forewarn.explain.risk import Risk, risk_of
 from forewarn.explain.shap import shap_values
-from forewarn.fairness.audit import audit_fairness
-from forewarn.fairness.proxies import find_proxies
 from forewarn.models.blend import BlendClassifier
 from forewarn.models.boosting import BoostingClassifier
 from forewarn.models.forest import ForestClassifier
 from forewarn.models.logistic import LogisticClassifier
 from forewarn.models.network import NetworkClassifier
 from forewarn.simulate import EFFECTS, MARKERS, NOISE, simulate_course
+from forewarn.tables.bands import discretise
+from forewarn.tables.propose import Choices, propose
 
-TRAIN, BACKGROUND, STUDENTS = 780, 32, 6
+BACKGROUND, STUDENTS, CLASS = 32, 4, 100
 TARGET_ERROR = 0.02
+MOST_EXACT_COLUMNS = 10
 
 
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    start = process_time()
-    return work(), process_time() - start
+@dataclass(frozen=True)
+class Case:
+    """A model and its students, also in the form that shap and lime need: numbers alone."""
+
+    name: str
+    risk: Risk
+    students: pd.DataFrame
+    levels: dict[str, Any]
+    matrix: np.ndarray
+
+    def predict(self, matrix: np.ndarray) -> np.ndarray:
+        columns = dict(zip(self.students.columns, matrix.T, strict=True))
+        words = {name: text.take(columns[name].astype(int)) for name, text in self.levels.items()}
+        return self.risk(pd.DataFrame(columns | words))
 
 
-def as_numbers(students: pd.DataFrame, risk: Risk) -> tuple[np.ndarray, Callable]:
-    """The table and the model in the form that shap and lime need: no text and no blanks."""
-    levels = {name: pd.factorize(students[name])[1].array for name in ("tutoring", "lab_group")}
-    codes = students.assign(**{name: pd.factorize(students[name])[0] for name in levels})
+def _tables() -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
+    course = simulate_course().dropna(subset="final_score")
+    bands = np.digitize(course["final_score"], [60, 80])
+    yield "simulated course", course[[*EFFECTS, *MARKERS, *NOISE]], bands
+    choices = Choices("G3", cuts="10", exclude=["G2"])
+    proposal = propose(DATA / "uci_student_performance/student-por.csv", choices)
+    past = proposal.cohort.past
+    yield (
+        "Portuguese",
+        past[proposal.settings.columns.predictors],
+        discretise(past, proposal.settings)[0],
+    )
 
-    def predict(matrix: np.ndarray) -> np.ndarray:
-        columns = dict(zip(students.columns, matrix.T, strict=True))
-        words = {name: text.take(columns[name].astype(int)) for name, text in levels.items()}
-        return risk(pd.DataFrame(columns | words))
 
-    return codes.to_numpy(dtype=float), predict
+def _cases() -> Iterator[Case]:
+    for table, students, bands in _tables():
+        students = students.fillna(students.median(numeric_only=True))
+        coded = {name: pd.factorize(cells) for name, cells in students.select_dtypes("str").items()}
+        levels = {name: found.array for name, (_, found) in coded.items()}
+        matrix = students.assign(**{name: codes for name, (codes, _) in coded.items()})
+        members = [
+            LogisticClassifier(),
+            ForestClassifier(),
+            BoostingClassifier(),
+            NetworkClassifier(),
+        ]
+        blend = BlendClassifier(members, random_state=0).fit(students[:-CLASS], bands[:-CLASS])
+        for kind, model in {"network": blend.estimators_[-1], "blend": blend}.items():
+            name = f"{kind}, {table} ({students.shape[1]} columns)"
+            yield Case(name, risk_of(model), students, levels, matrix.to_numpy(dtype=float))
 
 
-def compare_shap(students: pd.DataFrame, risk: Risk) -> None:
-    """Raises each explainer's effort until it is within TARGET_ERROR of the exact values."""
+def _error(values: Any, truth: np.ndarray) -> float:
+    return float(np.linalg.norm(np.asarray(values) - truth) / np.linalg.norm(truth))
+
+
+def _shap(case: Case) -> Row:
+    """Each explainer's effort rises until it is within TARGET_ERROR, or slower than the best."""
     import shap
 
-    matrix, predict = as_numbers(students, risk)
-    rows, donors, width = matrix[-STUDENTS:], matrix[:BACKGROUND], matrix.shape[1]
-    # The first calls compile, which is left out of the timing.
-    shap.ExactExplainer(lambda table: table[:, 0], donors)(rows[:1])
-    shap.PermutationExplainer(lambda table: table[:, 0], donors)(rows[:1])
-    exact, seconds = timed(lambda: shap.ExactExplainer(predict, donors)(rows).values)
-    print(f"  shap Exact: {1000 * seconds / STUDENTS:.0f} ms per student")
+    rows, donors, width = case.matrix[-STUDENTS:], case.matrix[:BACKGROUND], case.matrix.shape[1]
+    ours = partial(shap_values, case.risk, case.students[-STUDENTS:], case.students[:BACKGROUND])
+    # The first call compiles, which is left out of the timing.
+    shap.PermutationExplainer(lambda table: table[:, 0], donors)(rows[:1], silent=True)
+    found: dict[str, tuple[float, float]] = {}
+    if width <= MOST_EXACT_COLUMNS:
+        shap.ExactExplainer(lambda table: table[:, 0], donors)(rows[:1], silent=True)
+        truth, seconds = timed(lambda: shap.ExactExplainer(case.predict, donors)(rows).values)
+        found["Exact"] = seconds, 0.0
+    else:
+        truth = ours(orders=64, seed=1).values.to_numpy()
 
-    def climb(name: str, explain: Callable[[int], Any], efforts: Iterable[int]) -> None:
+    def climb(
+        explain: Callable[[int], Any], efforts: Iterable[int], limit: float
+    ) -> tuple[float, float]:
         for effort in efforts:
             np.random.seed(0)
             values, seconds = timed(partial(explain, effort))
-            error = np.linalg.norm(np.asarray(values) - exact) / np.linalg.norm(exact)
-            print(f"  {name}, effort {effort}: {1000 * seconds / STUDENTS:.1f} ms, {error:.1%}")
-            if error <= TARGET_ERROR:
-                return
+            if (error := _error(values, truth)) <= TARGET_ERROR or seconds > limit:
+                break
+        return seconds, error
 
-    ours = partial(shap_values, risk, students[-STUDENTS:], students[:BACKGROUND])
-    climb("forewarn exact", lambda _: ours(exact=True).values, [1])
-    climb("forewarn", lambda orders: ours(orders=orders).values, [1, 2, 4, 8])
-    walk = shap.PermutationExplainer(predict, donors, seed=0)
-    steps = 2 * width + 1
-    climb("shap Permutation", lambda n: walk(rows, max_evals=n * steps).values, [1, 2, 4, 8, 16])
-    kernel = partial(shap.KernelExplainer(predict, donors).shap_values, l1_reg=False, silent=True)
-    climb("shap Kernel", lambda n: kernel(rows, nsamples=n), [30, 60, 120, 180, 240, 480])
-    sampling = partial(shap.SamplingExplainer(predict, donors).shap_values, silent=True)
-    climb("shap Sampling", lambda n: sampling(rows, nsamples=n), [2000])
+    kernel = partial(
+        shap.KernelExplainer(case.predict, donors).shap_values, l1_reg=False, silent=True
+    )
+    walk = partial(shap.PermutationExplainer(case.predict, donors, seed=0), silent=True)
+    sampling = partial(shap.SamplingExplainer(case.predict, donors).shap_values, silent=True)
+    efforts = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+    for name, explain in {
+        "Kernel": lambda n: kernel(rows, nsamples=6 * width * n),
+        "Permutation": lambda n: walk(rows, max_evals=4 * n * (2 * width + 1)).values,
+        "Sampling": lambda n: sampling(rows, nsamples=200 * width * n),
+    }.items():
+        limit = min((seconds for seconds, _ in found.values()), default=np.inf)
+        found[name] = climb(explain, efforts, limit)
+    best = min(found, key=lambda name: (found[name][1] > TARGET_ERROR, found[name][0]))
+    seconds, error = climb(lambda orders: ours(orders=orders).values, efforts, np.inf)
+    return Row(
+        f"SHAP, a student: {case.name}",
+        seconds / STUDENTS,
+        f"shap's {best}Explainer",
+        found[best][0] / STUDENTS,
+        f"error {error:.1%}; shap's {found[best][1]:.1%}",
+    )
 
 
-def compare_lime(students: pd.DataFrame, risk: Risk) -> None:
+def _lime(case: Case) -> Iterator[Row]:
+    """The error is what chance adds: the distance between two seeds' weights, over root two."""
     from lime.lime_tabular import LimeTabularExplainer
 
-    matrix, predict = as_numbers(students, risk)
-    text = students.columns.get_indexer(["tutoring", "lab_group"]).tolist()
+    past, width = case.students[:-CLASS], case.matrix.shape[1]
+    text = past.columns.get_indexer(list(case.levels)).tolist()
     explainer = LimeTabularExplainer(
-        matrix[:TRAIN], "regression", categorical_features=text, random_state=0
+        case.matrix[:-CLASS], "regression", categorical_features=text, random_state=0
     )
-    explain = partial(explainer.explain_instance, predict_fn=predict, num_features=matrix.shape[1])
-    theirs, seconds = timed(lambda: [explain(row) for row in matrix[-STUDENTS:]])
-    print(f"  lime: {1000 * seconds / STUDENTS:.1f} ms per student")
-    for count in (1, 100):
-        ours, seconds = timed(partial(lime_weights, risk, students[-count:], students[:TRAIN]))
-        print(f"  forewarn LIME, {count} at once: {1000 * seconds / count:.1f} ms per student")
-    weights = [weight for one in theirs for _, weight in sorted(one.local_exp[1])]
-    agreement = np.corrcoef(weights, ours.weights[-STUDENTS:].to_numpy().ravel())[0, 1]
-    print(f"  correlation of the weights: {agreement:.3f}")
 
+    def theirs() -> np.ndarray:
+        explain = partial(explainer.explain_instance, predict_fn=case.predict, num_features=width)
+        pairs = [sorted(explain(row).local_exp[1]) for row in case.matrix[-STUDENTS:]]
+        return np.array(pairs)[:, :, 1]
 
-def compare(name: str) -> None:
-    course = simulate_course().dropna(subset="final_score")
-    students = course[[*EFFECTS, *MARKERS, *NOISE]]
-    bands = np.digitize(course["final_score"], [60, 80])
-    members = [LogisticClassifier(), ForestClassifier(), BoostingClassifier(), NetworkClassifier()]
-    model = BlendClassifier(members) if name == "blend" else NetworkClassifier()
-    model.set_params(random_state=0).fit(students[:TRAIN], bands[:TRAIN])
-    train, test = students[:TRAIN], students[TRAIN:]
-    _, seconds = timed(lambda: explain_model(model, train, test, bands[TRAIN:]))
-    print(f"{name}: explain_model {seconds:.1f} s")
-    complete = students.fillna(students.median(numeric_only=True))
-    compare_shap(complete, risk_of(model))
-    compare_lime(complete, risk_of(model))
+    def ours(count: int, seed: int = 0) -> np.ndarray:
+        return lime_weights(case.risk, case.students[-count:], past, seed=seed).weights.to_numpy()
 
-
-def at_size(count: int, width: int) -> None:
-    rng = np.random.default_rng(0)
-    students = pd.DataFrame(rng.normal(size=(count, width))).add_prefix("x")
-    bands = (students["x0"] + rng.normal(size=count) > -1).to_numpy(dtype=int)
-    model = ForestClassifier(random_state=0).fit(students[:300], bands[:300])
-    protected = pd.DataFrame(
-        {"age": rng.integers(18, 60, count), "sex": rng.choice(["f", "m"], count)}
+    (first, seconds), (second, again) = timed(theirs), timed(theirs)
+    peer = "lime", min(seconds, again) / STUDENTS
+    weights = ours(STUDENTS)
+    quality = (
+        f"error {_error(ours(STUDENTS, 1), weights) / 2**0.5:.1%}; "
+        f"lime's {_error(first, second) / 2**0.5:.1%}; "
+        f"the weights correlate at {np.corrcoef(first.ravel(), weights.ravel())[0, 1]:.3f}"
     )
-    risk = rng.random(count)
-    print(f"forest, {count} students, {width} columns:")
-    for name, work in {
-        "explain_model": lambda: explain_model(model, students, students, bands),
-        "audit_fairness": lambda: audit_fairness(protected, bands == 0, risk, risk > 0.8),
-        "find_proxies": lambda: find_proxies(protected, students),
-    }.items():
-        print(f"  {name}: {timed(work)[1]:.1f} s")
+    kept = partial(Neighbourhood(case.risk, past).explain, case.students[-1:])
+    yield Row(f"LIME, a first student: {case.name}", timed(partial(ours, 1), 3)[1], *peer, quality)
+    yield Row("the same, each later student", timed(kept, 3)[1], *peer)
+    yield Row(f"the same, each of {CLASS} at once", timed(partial(ours, CLASS))[1] / CLASS, *peer)
 
 
-if __name__ == "__main__":
-    os.environ["OMP_NUM_THREADS"] = "1"  # for torch and XGBoost, which load later
-    threadpool_limits(1)
-    for part in sys.argv[1:] or ["network", "blend", "size"]:
-        if part == "size":
-            at_size(300_000, 10)
-            at_size(2000, 500)
-        else:
-            compare(part)
+def measure() -> Iterator[Row]:
+    for case in _cases():
+        with threadpool_limits(1):
+            rows = [_shap(case), *_lime(case)]
+        yield from rows
