@@ -1,6 +1,8 @@
 """A conditional tabular GAN (Xu et al. 2019), with the loss of Gulrajani et al. (2017)."""
 
+from copy import deepcopy
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
@@ -12,9 +14,10 @@ GENERATOR_RATE = 2e-3
 CRITIC_RATE = 4e-3
 PENALTY = 1.0
 TEMPERATURE = 0.2
-AVERAGING = 0.02
+SNAPSHOTS = 20
 STARTING_SPREAD = 0.5
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 50_000
+"""Shared among the snapshots."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +57,14 @@ class Gan:
         self.critic = Perceptron([self.width + asked, *architecture.critic, 1], rng)
 
     def train(self, steps: int, rng: np.random.Generator) -> None:
-        """A step updates the critic, then the generator, whose running average is kept."""
+        """A step updates the critic, then the generator.
+
+        A generator circles the data and never settles, and a tree would learn the quirks of any
+        one moment. So samples come from snapshots over the last two thirds of the training.
+        """
         critic, generator = Adam(self.critic.values), Adam(self.generator.values)
-        average = self.generator.values.copy()
+        kept = np.linspace(steps // 3 + 1, steps, SNAPSHOTS).astype(int).tolist()
+        self.snapshots = []
         drawn = np.reshape(self.conditions.for_training(steps * BATCH, rng), (2, steps, BATCH))
         for rows, columns in zip(*drawn, strict=True):
             asked = self.conditions.vectors(rows, columns)
@@ -68,17 +76,17 @@ class Gan:
             error = self.output_error(outputs, fake, scatter, asked)
             errors = self.generator.backward(error, slopes)
             generator.step(gradient(inputs, errors, slice(None)), GENERATOR_RATE)
-            average += max(AVERAGING, 1 / generator.steps) * (self.generator.values - average)
-        self.generator.values = average
+            if generator.steps in kept:
+                self.snapshots.append(deepcopy(self.generator))
 
     def sample(self, band: int, n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The numbers and the categories of `n` new rows."""
         numbers = np.empty((n, self.split), np.float32)
         categories = np.empty((n, len(self.sizes)), np.int8)
-        for start in range(0, n, ROWS_AT_ONCE):
-            part = slice(start, min(n, start + ROWS_AT_ONCE))
-            asked = self.conditions.vectors(*self.conditions.for_band(band, part.stop - start, rng))
-            fake, _ = self.draw(self.generator.forward(self._prompt(asked, rng))[0], rng)
+        parts = np.array_split(np.arange(n), len(self.snapshots) * (n // ROWS_AT_ONCE + 1))
+        for part, generator in zip(parts[:n], cycle(self.snapshots)):
+            asked = self.conditions.vectors(*self.conditions.for_band(band, len(part), rng))
+            fake, _ = self.draw(generator.forward(self._prompt(asked, rng))[0], rng)
             numbers[part] = fake[:, : self.split]
             for column, shares in enumerate(np.split(fake, self.split + self.starts, axis=1)[1:]):
                 categories[part, column] = shares.argmax(axis=1)
