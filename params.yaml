@@ -183,7 +183,7 @@ synthesis:
     max_rows: 10000  # real rows learnt from
   ctgan:
     preset: small  # or wide, deep
-    steps: 400  # the training budget, whatever the table's size
+    steps: 3000  # the most batches to train on; a small table takes fewer
     max_rows: 10000
 
 term_by_term:

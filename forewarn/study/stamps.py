@@ -27,7 +27,7 @@ FAMILIES = {
     ),
     "synthesis": (
         "synthesis/*.py tasks/synthesize.py tasks/assess.py",
-        "ctgan rdt sdmetrics sdv synthpop-py torch",
+        "synthpop-py",
     ),
     "compare": (
         "compare/*.py fairness/*.py tasks/champion.py tasks/compare.py tasks/audit.py "
