@@ -10,7 +10,6 @@ from pydantic import BaseModel
 from forewarn.compare.metrics import log_losses
 from forewarn.models.base import StudentClassifier
 from forewarn.models.description import Description
-from forewarn.models.folds import out_of_fold
 
 
 class Trial(BaseModel):
@@ -42,10 +41,10 @@ def train_candidate(
     folds: np.ndarray,
 ) -> Candidate:
     """The variant with the lowest out-of-fold log loss, fitted on all of `students`."""
-    predictions = [out_of_fold(variant, students, bands, folds) for variant in variants]
+    predictions = [variant.fit_across(students, bands, folds) for variant in variants]
     trials = [
         Trial(
-            chosen=variant.fit(students, bands).describe().chosen,
+            chosen=variant.describe().chosen,
             log_loss=np.mean([log_losses(bands, repeat) for repeat in predicted]),
             accuracy=np.mean(predicted.argmax(axis=-1) == bands),
         )

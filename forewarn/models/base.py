@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from forewarn.models.description import Description
+from forewarn.models.folds import out_of_fold
 
 Students: TypeAlias = pd.DataFrame | ArrayLike
 
@@ -24,6 +25,26 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
     """
 
     def fit(self, X: Students, y: ArrayLike) -> Self:
+        students, bands, _ = self._ordered(X, y)
+        self._fit(students, bands)
+        return self
+
+    def fit_across(self, X: Students, y: ArrayLike, folds: np.ndarray) -> np.ndarray:
+        """Fits, and returns out-of-fold probabilities shaped (repeats, students, bands).
+
+        `folds` holds each student's fold in each repeat.
+        """
+        students, bands, order = self._ordered(X, y)
+        return self._fit_across(students, bands, folds[:, order])[:, np.argsort(order)]
+
+    def _fit_across(
+        self, students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray
+    ) -> np.ndarray:
+        """A model that cross-validates anyway overrides this, and does so once, on `folds`."""
+        self._fit(students, bands)
+        return out_of_fold(self, students, bands, folds)
+
+    def _ordered(self, X: Students, y: ArrayLike) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
         students = self._table(X, reset=True)
@@ -34,8 +55,7 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
         if len(self.classes_) < 2:
             raise ValueError("All students are in one class; a model needs two bands or more.")
         order = content_order(students, bands)
-        self._fit(students.iloc[order].reset_index(drop=True), bands[order])
-        return self
+        return students.iloc[order].reset_index(drop=True), bands[order], order
 
     def predict_proba(self, X: Students) -> np.ndarray:
         check_is_fitted(self)

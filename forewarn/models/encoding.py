@@ -11,6 +11,7 @@ from forewarn.privacy import SMALLEST_GROUP
 from forewarn.text import fold, tidy, unused
 
 MOST_LEVELS = 50
+QUANTILES = np.linspace(0, 1, 65)
 OTHER, BLANK = "other", "blank"
 
 
@@ -20,16 +21,15 @@ class Number:
     def __init__(self, cells: pd.Series) -> None:
         self.name = str(cells.name)
         values = self.read(cells)
-        known = values[~np.isnan(values)]
+        known = np.sort(values[~np.isnan(values)])
         self.blanks = len(values) - len(known)
         known = known if len(known) else np.zeros(1)
         self.whole = bool((known == known.round()).all())
-        self.median = float(np.median(known))
-        self.knots = np.unique(np.quantile(known, np.linspace(0, 1, 65), method="nearest"))
+        self.median = float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
+        self.knots = np.unique(known[np.rint(QUANTILES * (len(known) - 1)).astype(int)])
         # Half z-score and half normal score: distances keep their meaning, yet a few students
         # with thousands of clicks do not flatten everyone else.
-        ordered = np.sort(known)
-        ranks = np.searchsorted(ordered, self.knots) + np.searchsorted(ordered, self.knots, "right")
+        ranks = np.searchsorted(known, self.knots) + np.searchsorted(known, self.knots, "right")
         z = np.clip((self.knots - known.mean()) / (known.std() or 1.0), -3, 3)
         self.scores = (z + ndtri(ranks / (2 * len(known)))) / 2
 

@@ -19,3 +19,30 @@ def out_of_fold(
                 chances = model.predict_proba(students.iloc[held])
             probabilities[repeat][np.ix_(held, seen)] = chances
     return probabilities
+
+
+class Trials:
+    """Held-out probabilities under each setting tried, such as a penalty or a number of rounds.
+
+    Each fold keeps those of the setting that is best for the other folds, so that no student's
+    own outcome picks the setting that they are judged under.
+    """
+
+    def __init__(self, bands: np.ndarray, folds: np.ndarray) -> None:
+        self.bands, self.folds = bands, np.unique(folds, return_inverse=True)[1]
+        self.losses: list[float] = []
+        self.held_out = np.empty((len(bands), bands.max() + 1))
+        self._lowest = np.full(self.folds.max() + 1, np.inf)
+
+    def add(self, probabilities: np.ndarray) -> None:
+        given = probabilities[np.arange(len(self.bands)), self.bands]
+        by_fold = np.bincount(self.folds, -np.log(given.clip(1e-12)))
+        elsewhere = by_fold.sum() - by_fold
+        rows = (elsewhere < self._lowest)[self.folds]
+        self.held_out[rows] = probabilities[rows]
+        self._lowest = np.minimum(self._lowest, elsewhere)
+        self.losses.append(float(by_fold.sum()))
+
+    @property
+    def best(self) -> int:
+        return int(np.argmin(self.losses))

@@ -1,18 +1,23 @@
 """A random forest."""
 
+import math
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
-from sklearn.ensemble import RandomForestClassifier
 
-from forewarn.models.base import StudentClassifier, band_shares
+from forewarn.models.base import StudentClassifier, band_shares, generator
+from forewarn.models.cart import Grower
 from forewarn.models.description import Description, ranked
 from forewarn.models.encoding import Encoder
+from forewarn.models.grove import Grove
 
+DRAWN = 0.5
+"""The share of students drawn for each tree. Halves vary as bootstrap samples do."""
 MOST_DRAWN = 4000
-"""Students drawn for each tree. It bounds the forest's time and size on large tables."""
+"""It bounds the forest's time and size on large tables."""
+BINS = 32
 
 
 class ForestClassifier(StudentClassifier):
@@ -33,21 +38,28 @@ class ForestClassifier(StudentClassifier):
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
         self.encoder_ = Encoder(students)
         self.shares_ = band_shares(bands)
-        self.forest_ = RandomForestClassifier(
-            self.trees,
-            criterion="entropy",
-            min_samples_leaf=self.min_leaf,
-            max_features=float(self.column_share),
-            max_samples=min(len(bands), MOST_DRAWN),
-            random_state=self.random_state,
-        ).fit(self.encoder_.indicators(students), bands)
+        rng = generator(self.random_state)
+        grower = Grower(self.encoder_.indicators(students), bands, BINS)
+        drawn = min(math.ceil(DRAWN * len(bands)), MOST_DRAWN)
+        trees = [
+            grower.grow(
+                rng.choice(len(bands), drawn, replace=False, shuffle=False),
+                rng,
+                min_leaf=self.min_leaf,
+                column_share=self.column_share,
+                entropy=True,
+            )
+            for _ in range(self.trees)
+        ]
+        shares = [tree.counts / tree.counts.sum(axis=1, keepdims=True) for tree in trees]
+        self.grove_ = Grove(trees, shares)
+        self.gains_ = sum(tree.importances(len(self.encoder_.features)) for tree in trees)
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
-        votes = self.forest_.predict_proba(self.encoder_.indicators(students)) * self.trees
         # One more tree votes as all past students went, so that no band gets zero.
-        return (votes + self.shares_) / (self.trees + 1)
+        votes = self.grove_.total(self.encoder_.indicators(students)) + self.shares_
+        return votes / votes.sum(axis=1, keepdims=True)
 
     def describe(self) -> Description:
         owners = [feature.column for feature in self.encoder_.features]
-        importances = np.bincount(owners, self.forest_.feature_importances_)
-        return Description(ranking=ranked(self.encoder_.names, importances))
+        return Description(ranking=ranked(self.encoder_.names, np.bincount(owners, self.gains_)))

@@ -58,9 +58,9 @@ class GraftClassifier(StudentClassifier):
         by_tree = self.tree_.held_out_
         reached = self.tree_.leaves(students)
         self.leaves_: dict[int, Leaf] = {}
-        for leaf in np.unique(reached).tolist():
-            rows = np.flatnonzero(reached == leaf)
-            local = general.specialised(students, bands, rows)
+        groups = {leaf: np.flatnonzero(reached == leaf) for leaf in np.unique(reached).tolist()}
+        specialised = general.specialised(students, bands, list(groups.values()))
+        for (leaf, rows), local in zip(groups.items(), specialised, strict=True):
             by_local = local.held_out(students.iloc[rows])
             by_shares = by_tree[rows]
             options = [

@@ -23,4 +23,4 @@ class KNNClassifier(NeighbourVote):
         caps = np.where(self.encoder_.categorical, 1, np.inf).astype(np.float32)
         variables = np.ascontiguousarray(self.cases_.T)
         cases, _ = most_similar(profiles, variables, self.weights_, caps, np.float32(0), k)
-        return cases, np.ones(cases.shape)
+        return cases, np.ones(cases.shape, dtype=np.float32)

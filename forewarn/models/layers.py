@@ -13,7 +13,7 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "tanh": np.tanh,
     "sigmoid": expit,
 }
-ROWS_AT_ONCE = 1024
+ROWS_AT_ONCE = 256
 
 
 def starting_weights(
@@ -29,9 +29,11 @@ def starting_weights(
 
 def logits(weights: Sequence[Any], features: Any, activate: Callable[[Any], Any]) -> Any:
     """Shaped (members, students, bands). Members may share `features` or have their own."""
-    signal = features @ weights[0] + weights[1]
+    signal = features @ weights[0]
+    signal += weights[1]
     for layer, bias in zip(weights[2::2], weights[3::2], strict=True):
-        signal = activate(signal) @ layer + bias
+        signal = activate(signal) @ layer
+        signal += bias
     return signal
 
 
@@ -43,4 +45,6 @@ def member_probabilities(
     exact = [layer.astype(float) for layer in weights]
     batches = np.array_split(features, len(features) // ROWS_AT_ONCE + 1)
     scores = [logits(exact, batch.astype(float), ACTIVATIONS[activation]) for batch in batches]
-    return softmax(np.concatenate(scores, axis=1), axis=-1)
+    # Sums over a few bands are far faster with the students on the last axis.
+    by_band = np.ascontiguousarray(np.concatenate(scores, axis=1).swapaxes(1, 2))
+    return softmax(by_band, axis=1).swapaxes(1, 2)

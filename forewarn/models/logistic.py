@@ -10,9 +10,10 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from forewarn.models.base import StudentClassifier, deal_folds, generator
+from forewarn.models.base import StudentClassifier, band_shares, deal_folds, generator
 from forewarn.models.description import Description, ranked
 from forewarn.models.encoding import Encoder
+from forewarn.models.folds import Trials
 
 STRENGTHS = np.geomspace(0.03, 10, 6)
 """scikit-learn's C: the larger, the weaker the penalty."""
@@ -35,34 +36,25 @@ class LogisticClassifier(StudentClassifier):
         self.random_state = random_state
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
+        folds = deal_folds(bands, FOLDS, generator(self.random_state))
+        self._fit_across(students, bands, folds[None])
+
+    def _fit_across(
+        self, students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray
+    ) -> np.ndarray:
         self.encoder_ = Encoder(students)
         features = self.encoder_.standardised(students).astype(float)
-        powers = np.unique([0, self.adaptivity / 2, self.adaptivity])
-        folds = deal_folds(bands, FOLDS, generator(self.random_state))
-        # A fold that holds all of a band cannot be learnt without.
-        held = [
-            folds == fold
-            for fold in np.unique(folds)
-            if len(np.unique(bands[folds != fold])) == len(self.classes_)
-        ]
+        powers = np.unique([0, self.adaptivity / 2, self.adaptivity]).tolist()
         with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
             # The weakest penalties need not converge: they lose the cross-validation.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            sizes = [_effect_sizes(features[~rows], bands[~rows]) for rows in held]
-            losses = np.array(
-                [
-                    _path_losses([features * size**power for size in sizes], bands, held)
-                    for power in powers
-                ]
-            )
-            row, column = np.unravel_index(losses.argmin(), losses.shape)
-            self.scales_ = _effect_sizes(features, bands) ** powers[row]
-            self.regression_ = LogisticRegression(C=STRENGTHS[column], max_iter=300)
-            self.regression_.fit(features * self.scales_, bands)
-        self.adaptivity_ = float(powers[row])
-        self.sway_ = np.linalg.norm(self.regression_.coef_, axis=0) * (features * self.scales_).std(
-            0
-        )
+            searches = [_search(students, bands, repeat, powers) for repeat in folds]
+            self.adaptivity_, strength = searches[0][0]
+            self.scales_ = _effect_sizes(features, bands) ** self.adaptivity_
+            features *= self.scales_
+            self.regression_ = LogisticRegression(C=strength, max_iter=300).fit(features, bands)
+        self.sway_ = np.linalg.norm(self.regression_.coef_, axis=0) * features.std(axis=0)
+        return np.array([held_out for _, held_out in searches])
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         return self.regression_.predict_proba(self.encoder_.standardised(students) * self.scales_)
@@ -80,16 +72,27 @@ def _effect_sizes(features: np.ndarray, bands: np.ndarray) -> np.ndarray:
     return sizes / np.sqrt(np.square(sizes).mean())
 
 
-def _path_losses(scaled: list[np.ndarray], bands: np.ndarray, held: list[np.ndarray]) -> np.ndarray:
-    """Held-out log loss at each strength, summed over the folds, up to where it starts to rise."""
-    regressions = [LogisticRegression(warm_start=True, tol=1e-3) for _ in held]
-    losses = np.full(len(STRENGTHS), np.inf)
-    for step, strength in enumerate(STRENGTHS):
-        losses[step] = 0
-        for regression, features, rows in zip(regressions, scaled, held, strict=True):
-            regression.C = strength
-            chances = regression.fit(features[~rows], bands[~rows]).predict_proba(features[rows])
-            losses[step] -= np.log(chances[np.arange(len(chances)), bands[rows]].clip(1e-12)).sum()
-        if step and losses[step] > losses[step - 1]:
-            break
-    return losses
+def _search(
+    students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray, powers: list[float]
+) -> tuple[tuple[float, float], np.ndarray]:
+    """The best power and strength, and the out-of-fold probabilities."""
+    runs = []
+    for held in (folds == fold for fold in np.unique(folds)):
+        # A fold that holds all of a band cannot be learnt without.
+        if len(np.unique(bands[~held])) > bands.max():
+            features = Encoder(students[~held]).standardised(students)
+            runs.append((held, features, _effect_sizes(features[~held], bands[~held])))
+    tried, trials = [], Trials(bands, folds)
+    chances = np.tile(band_shares(bands), (len(bands), 1))
+    for power in powers:
+        regressions = [LogisticRegression(warm_start=True, tol=1e-3) for _ in runs]
+        for step, strength in enumerate(STRENGTHS):
+            for regression, (held, features, sizes) in zip(regressions, runs, strict=True):
+                regression.C = strength
+                regression.fit(features[~held] * sizes**power, bands[~held])
+                chances[held] = regression.predict_proba(features[held] * sizes**power)
+            tried.append((power, strength))
+            trials.add(chances)
+            if step and trials.losses[-1] > trials.losses[-2]:
+                break
+    return tried[trials.best], trials.held_out

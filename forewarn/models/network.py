@@ -1,7 +1,9 @@
 """DNN: a five-layer network with dropout and early stopping."""
 
+from collections.abc import Sequence
 from copy import copy
-from typing import Annotated, Self
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,12 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from forewarn.models.base import StudentClassifier, deal_folds, generator
 from forewarn.models.encoding import Encoder
 from forewarn.models.layers import Activation, member_probabilities, starting_weights
+
+if TYPE_CHECKING:
+    from forewarn.models.descent import Schedule
+
+STEADY = 4000
+"""Students times networks in each fold. The larger the table, the less averaging adds."""
 
 
 class NetworkClassifier(StudentClassifier):
@@ -43,40 +51,102 @@ class NetworkClassifier(StudentClassifier):
         self.random_state = random_state
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
+        from forewarn.models.backprop import train
+
         rng = generator(self.random_state)
         self.encoder_ = Encoder(students)
         features = self.encoder_.standardised(students)
         members = min(self.members, len(bands))
         self.folds_ = deal_folds(bands, members, rng)
-        widths = (features.shape[1], *self.hidden, len(self.classes_))
-        self.weights_ = starting_weights(members, widths, rng)
-        self._train(features, bands, self.learning_rate, self.patience)
+        start = self._start(members, features, bands, rng)
+        self.weights_ = train(start, features, bands, self.folds_, self._schedule(), rng)
 
-    def _train(self, features: np.ndarray, bands: np.ndarray, rate: float, patience: int) -> None:
-        from forewarn.models.backprop import Schedule, train
+    def _fit_across(
+        self, students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray
+    ) -> np.ndarray:
+        self._fit(students, bands)
+        return np.array([self.out_of_fold(students, bands, repeat) for repeat in folds])
 
-        schedule = Schedule(
-            self.activation, self.dropout, rate, self.sparsity, self.max_steps, patience
-        )
+    def out_of_fold(
+        self, students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray
+    ) -> np.ndarray:
+        """Each student's probabilities from networks that learnt from the other `folds`.
+
+        All the folds' networks train as one batch. Each fold has its own encoder, and keeps the
+        step that is best for the other folds. The model itself need not be fitted.
+        """
+        from forewarn.models.backprop import Team, train_teams
+
         rng = generator(self.random_state)
-        self.weights_ = train(self.weights_, features, bands, self.folds_, schedule, rng)
+        held = [folds == fold for fold in np.unique(folds)]
+        encoders = [Encoder(students[~rows]) for rows in held]
+        # Folds can differ in the levels that they saw. The narrower ones are padded with zeros.
+        widths = [len(encoder.features) + len(encoder.often_blank) for encoder in encoders]
+        features = np.zeros((len(held), len(bands), max(widths)), dtype=np.float32)
+        for fold, encoder in enumerate(encoders):
+            features[fold, :, : widths[fold]] = encoder.standardised(students)
+        each = int(np.clip(round(STEADY / len(bands)), 2, self.members))
+        owners = np.arange(len(held)).repeat(each)
+        team = Team(
+            self._start(len(owners), features, bands, rng),
+            [fold * len(bands) + np.flatnonzero(~held[fold]) for fold in owners],
+            [fold * len(bands) + np.flatnonzero(held[fold]) for fold in owners],
+            judges=owners[:, None] != owners,
+        )
+        stacked = features.reshape(-1, features.shape[2]), np.tile(bands, len(held))
+        [weights] = train_teams([team], *stacked, self._schedule(), rng)
+        chances = np.empty((len(bands), bands.max() + 1))
+        for fold, rows in enumerate(held):
+            own = [layer[owners == fold] for layer in weights]
+            chances[rows] = member_probabilities(own, features[fold, rows], self.activation).mean(0)
+        return chances
 
-    def _members(self, students: pd.DataFrame) -> np.ndarray:
-        features = self.encoder_.standardised(students)
-        return member_probabilities(self.weights_, features, self.activation)
+    def _start(
+        self, members: int, features: np.ndarray, bands: np.ndarray, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        return starting_weights(members, (features.shape[-1], *self.hidden, bands.max() + 1), rng)
+
+    def _schedule(self) -> "Schedule":
+        from forewarn.models.descent import Schedule
+
+        return Schedule(
+            self.activation,
+            self.dropout,
+            self.learning_rate,
+            self.sparsity,
+            self.max_steps,
+            self.patience,
+        )
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
-        return self._members(students).mean(axis=0)
+        features = self.encoder_.standardised(students)
+        return member_probabilities(self.weights_, features, self.activation).mean(axis=0)
 
     def held_out(self, students: pd.DataFrame) -> np.ndarray:
         """Probabilities for the rows last trained on, each by the member that did not learn it."""
-        return self._members(students)[self.folds_, np.arange(len(students))]
+        features = self.encoder_.standardised(students)
+        chances = np.empty((len(students), len(self.classes_)))
+        for member in np.unique(self.folds_):
+            own, rows = [layer[[member]] for layer in self.weights_], self.folds_ == member
+            chances[rows] = member_probabilities(own, features[rows], self.activation)[0]
+        return chances
 
-    def specialised(self, students: pd.DataFrame, bands: np.ndarray, rows: np.ndarray) -> Self:
-        """A copy fine-tuned on some `rows` of the training table."""
-        local = copy(self)
-        local.folds_ = self.folds_[rows]
-        if len(np.unique(local.folds_)) == len(self.weights_[0]):  # else a member cannot stop
-            features = self.encoder_.standardised(students.iloc[rows])
-            local._train(features, bands[rows], self.learning_rate / 3, patience=3)
-        return local
+    def specialised(
+        self, students: pd.DataFrame, bands: np.ndarray, groups: Sequence[np.ndarray]
+    ) -> list[Self]:
+        """For each group of rows of the training table, a copy fine-tuned on them."""
+        from forewarn.models.backprop import team_of, train_teams
+
+        copies, tuned, teams = [copy(self) for _ in groups], [], []
+        for local, rows in zip(copies, groups, strict=True):
+            local.folds_ = self.folds_[rows]
+            if len(np.unique(local.folds_)) == len(self.weights_[0]):  # else a member cannot stop
+                tuned.append(local)
+                teams.append(team_of(self.weights_, self.folds_, rows))
+        if teams:
+            gentle = replace(self._schedule(), learning_rate=self.learning_rate / 3, patience=3)
+            features, rng = self.encoder_.standardised(students), generator(self.random_state)
+            trained = train_teams(teams, features, bands, gentle, rng)
+            for local, weights in zip(tuned, trained, strict=True):
+                local.weights_ = weights
+        return copies

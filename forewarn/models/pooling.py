@@ -24,18 +24,19 @@ class Pool(BaseModel):
     @classmethod
     def fit(cls, probabilities: np.ndarray, bands: np.ndarray, repeats: int = 1) -> Self:
         """`probabilities` is (models, students, bands), with each student there `repeats` times."""
-        logs = np.log(probabilities.clip(FLOOR))
-        models, _, n_bands = logs.shape
-        truth = np.eye(n_bands)[bands]
+        # Sums over a few bands are far faster with the students on the last axis.
+        logs = np.ascontiguousarray(np.log(probabilities.clip(FLOOR)).swapaxes(1, 2))
+        models, n_bands, _ = logs.shape
+        truth = np.arange(n_bands)[:, None] == bands
 
         def loss(guess: np.ndarray) -> tuple[float, np.ndarray]:
             weights, offsets = guess[:models], guess[models:]
-            pooled = log_softmax(np.tensordot(weights, logs, 1) + offsets, axis=1)
+            pooled = log_softmax(np.tensordot(weights, logs, 1) + offsets[:, None], axis=0)
             errors = (np.exp(pooled) - truth) / repeats
             uneven, excess = weights - weights.mean(), weights.sum() - 1
             prior = EVENNESS * uneven @ uneven + FAITH * (excess**2 + offsets @ offsets)
             by_weight = np.tensordot(logs, errors, 2) + EVENNESS * uneven + FAITH * excess
-            slope = np.concatenate([by_weight, errors.sum(axis=0) + FAITH * offsets])
+            slope = np.concatenate([by_weight, errors.sum(axis=1) + FAITH * offsets])
             return prior / 2 - (pooled * truth).sum() / repeats, slope
 
         start = np.concatenate([np.full(models, 1 / models), np.zeros(n_bands)])

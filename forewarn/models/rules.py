@@ -19,7 +19,7 @@ class Range:
 
 
 def leaf_conditions(nodes: Any, encoder: Encoder) -> dict[int, list[str]]:
-    """For each leaf of a scikit-learn tree, one condition per column on the way to it."""
+    """For each leaf of a tree, one condition per column on the way to it."""
     conditions: dict[int, list[str]] = {}
 
     def walk(node: int, path: dict[int, Any]) -> None:

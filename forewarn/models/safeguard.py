@@ -1,13 +1,15 @@
 """Safeguards: a second opinion from similar past students (Chou 2023)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
-from forewarn.models.base import StudentClassifier, Students, content_order, seeded
+from forewarn.models.base import StudentClassifier, Students, content_order
 from forewarn.models.gra import GRAClassifier, grey_coefficient
 from forewarn.models.knn import KNNClassifier
 from forewarn.models.neighbours import NeighbourVote
@@ -21,12 +23,18 @@ class KNNGRAClassifier(KNNClassifier):
 
     def _search(self, profiles: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         cases, _ = super()._search(profiles, k)
-        spans = np.where(self.encoder_.categorical, 1, np.ptp(self.cases_, axis=0).clip(1e-9))
-        grades = np.zeros(cases.shape)
-        for variable in np.flatnonzero(self.weights_):
-            apart = np.abs(self.cases_[:, variable][cases] - profiles[:, [variable]])
-            grades += self.weights_[variable] * grey_coefficient(apart / spans[variable])
-        return cases, grades
+        return cases, _grades(self, profiles, cases)
+
+
+def _grades(knn: NeighbourVote, profiles: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    """The grey relational grade of each of the `cases` that `knn` found for `profiles`."""
+    variables = np.ascontiguousarray(knn.cases_.T)
+    spans = np.where(knn.encoder_.categorical, 1, np.ptp(variables, axis=1).clip(1e-9))
+    grades = np.zeros(cases.shape, dtype=np.float32)
+    for variable in np.flatnonzero(knn.weights_):
+        apart = np.abs(variables[variable].take(cases) - profiles[:, [variable]])
+        grades += knn.weights_[variable] * grey_coefficient(apart / spans[variable])
+    return grades
 
 
 @dataclass(frozen=True)
@@ -61,15 +69,8 @@ class SafeguardClassifier(StudentClassifier):
         return self
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
-        knn = self.knn or KNNClassifier()
-        guards = {
-            "KNN": knn,
-            "GRA": self.gra or GRAClassifier(),
-            "KNN-GRA": KNNGRAClassifier(**knn.get_params()),
-        }
-        self.guards_: dict[str, NeighbourVote] = {
-            name: seeded(guard, None).fit(students, bands) for name, guard in guards.items()
-        }
+        self.knn_: NeighbourVote = clone(self.knn or KNNClassifier()).fit(students, bands)
+        self.gra_: NeighbourVote = clone(self.gra or GRAClassifier()).fit(students, bands)
         self.cells_ = {name: cells.to_numpy(copy=True) for name, cells in students.items()}
 
     def past_students(self) -> pd.DataFrame:
@@ -77,7 +78,24 @@ class SafeguardClassifier(StudentClassifier):
         return pd.DataFrame(self.cells_)
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
-        return np.mean([guard.predict_proba(students) for guard in self.guards_.values()], axis=0)
+        chances = [
+            guard.vote(cases[:, : guard.k_], votes[:, : guard.k_])
+            for _, guard, cases, votes in self._similar(students, 0)
+        ]
+        return np.mean(chances, axis=0)
+
+    def _similar(
+        self, students: pd.DataFrame, spare: int
+    ) -> Iterator[tuple[str, NeighbourVote, np.ndarray, np.ndarray]]:
+        """Each safeguard's cases and their votes. KNN and KNN-GRA share one search."""
+        nearest, graded = (
+            guard.similar(students, min(max(guard.k_, EVIDENCE) + spare, len(guard.bands_)))
+            for guard in (self.knn_, self.gra_)
+        )
+        yield "KNN", self.knn_, *nearest
+        yield "GRA", self.gra_, *graded
+        grades = _grades(self.knn_, self.knn_._profiles(students), nearest[0])
+        yield "KNN-GRA", self.knn_, nearest[0], grades
 
     def review(self, X: Students, ids: ArrayLike | None = None) -> dict[str, Opinion]:
         students = self._table(X, reset=False)
@@ -88,12 +106,10 @@ class SafeguardClassifier(StudentClassifier):
                 initial=0
             )
         opinions = {}
-        for name, guard in self.guards_.items():
-            wanted = min(max(guard.k_, EVIDENCE) + attempts, len(guard.bands_))
-            cases, votes = guard.similar(students, wanted)
+        for name, guard, cases, votes in self._similar(students, attempts):
             if own is not None and self.ids_ is not None:
                 others = np.argsort(self.ids_[cases] == own[:, None], axis=1, kind="stable")
-                others = others[:, : wanted - attempts]
+                others = others[:, : cases.shape[1] - attempts]
                 cases, votes = (np.take_along_axis(part, others, 1) for part in (cases, votes))
             chances = guard.vote(cases[:, : guard.k_], votes[:, : guard.k_])
             opinions[name] = Opinion(
@@ -101,7 +117,7 @@ class SafeguardClassifier(StudentClassifier):
                 at_risk=chances.argmax(axis=1) == 0,
                 above_average=chances[:, 0] > guard.shares_[0],
                 similar=guard.bands_[cases[:, :EVIDENCE]],
-                cases=cases[:, :EVIDENCE],
+                cases=cases[:, :EVIDENCE].copy(),
             )
         return opinions
 

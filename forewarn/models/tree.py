@@ -1,13 +1,14 @@
 """DT: a CART tree, pruned by cross-validation."""
 
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
-from sklearn.tree import DecisionTreeClassifier
 
 from forewarn.models.base import StudentClassifier, band_shares, deal_folds, generator
+from forewarn.models.cart import Grower, Nodes
 from forewarn.models.description import Description, Rule, ranked
 from forewarn.models.encoding import Encoder
 from forewarn.models.rules import leaf_conditions
@@ -53,84 +54,60 @@ class TreeClassifier(StudentClassifier):
         # Largest first, so that a tie goes to the smaller tree.
         complexities = np.geomspace(max(self.complexity), min(self.complexity), 7)
         alphas = complexities * root_impurity
-        grower = DecisionTreeClassifier(
+        grow = partial(
+            Grower(features, bands).grow,
+            rng=rng,
             max_depth=self.max_depth,
-            min_samples_leaf=self.min_leaf,
+            min_leaf=self.min_leaf,
             # Splits this weak never outlive pruning, and on large tables they are most of them.
-            min_impurity_decrease=alphas[-1] / 10,
-            ccp_alpha=alphas[-1],
-            random_state=int(rng.integers(2**31)),
+            least_gain=alphas[-1] / 10,
         )
         held_out = np.empty((len(alphas), len(bands), len(self.classes_)))
         folds = deal_folds(bands, FOLDS, rng)
         for fold in np.unique(folds):
             held = folds == fold
-            grower.fit(features[~held], bands[~held])
-            shares = _shrunk_shares(grower, len(self.classes_))
-            leaves = grower.apply(features[held])
-            for step, alpha in enumerate(alphas):
-                held_out[step, held] = shares[_pruned_nodes(grower.tree_, alpha)[leaves]]
+            nodes = grow(np.flatnonzero(~held))
+            reached = nodes.standing(alphas)[:, nodes.leaves(features[held])]
+            held_out[:, held] = _shrunk_shares(nodes)[reached]
         best = np.log(held_out[:, np.arange(len(bands)), bands]).sum(axis=1).argmax()
         self.complexity_, self.held_out_ = float(complexities[best]), held_out[best].copy()
-        self.cart_ = grower.set_params(ccp_alpha=alphas[best]).fit(features, bands)
-        self.shares_ = _shrunk_shares(self.cart_, len(self.classes_))
+        self.nodes_ = grow(np.arange(len(bands))).pruned(alphas[best])
+        self.shares_ = _shrunk_shares(self.nodes_)
 
     def leaves(self, students: pd.DataFrame) -> np.ndarray:
         """The leaf that each student reaches, as a key of `rules()`."""
-        return self.cart_.apply(self.encoder_.indicators(students))
+        return self.nodes_.leaves(self.encoder_.indicators(students))
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         return self.shares_[self.leaves(students)]
 
     def rules(self) -> dict[int, Rule]:
-        nodes = self.cart_.tree_
+        counts = self.nodes_.counts
         return {
             leaf: Rule(
                 conditions=conditions,
-                students=nodes.n_node_samples[leaf],
-                shares=nodes.value[leaf, 0].tolist(),
+                students=counts[leaf].sum(),
+                shares=(counts[leaf] / counts[leaf].sum()).tolist(),
             )
-            for leaf, conditions in leaf_conditions(nodes, self.encoder_).items()
+            for leaf, conditions in leaf_conditions(self.nodes_, self.encoder_).items()
         }
 
     def describe(self) -> Description:
         owners = [feature.column for feature in self.encoder_.features]
+        importances = np.bincount(owners, self.nodes_.importances(len(owners)))
         return Description(
             chosen={"complexity": round(self.complexity_, 5)},
             rules=list(self.rules().values()),
-            ranking=ranked(
-                self.encoder_.names, np.bincount(owners, self.cart_.feature_importances_)
-            ),
+            ranking=ranked(self.encoder_.names, importances),
         )
 
 
-def _shrunk_shares(cart: DecisionTreeClassifier, n_bands: int) -> np.ndarray:
+def _shrunk_shares(nodes: Nodes) -> np.ndarray:
     """Band shares per node. None is zero, so no student is ever called certain."""
-    nodes = cart.tree_
-    counts = np.zeros((nodes.node_count, n_bands))
-    counts[:, cart.classes_] = nodes.value[:, 0] * nodes.n_node_samples[:, None]
-    shares = np.empty_like(counts)
-    shares[0] = (counts[0] + 0.5) / (counts[0] + 0.5).sum()
-    for node in np.flatnonzero(nodes.children_left >= 0):  # parents come before their children
-        for child in (nodes.children_left[node], nodes.children_right[node]):
-            leaning = counts[child] + SHRINKAGE * shares[node]
-            shares[child] = leaning / leaning.sum()
+    shares = np.empty(nodes.counts.shape)
+    shares[0] = (nodes.counts[0] + 0.5) / (nodes.counts[0] + 0.5).sum()
+    for parents in nodes.levels():
+        for children in (nodes.children_left[parents], nodes.children_left[parents] + 1):
+            leaning = nodes.counts[children] + SHRINKAGE * shares[parents]
+            shares[children] = leaning / leaning.sum(axis=1, keepdims=True)
     return shares
-
-
-def _pruned_nodes(nodes: Any, alpha: float) -> np.ndarray:
-    """For each node, the leaf that stands for it once the tree is pruned at `alpha`.
-
-    scikit-learn can only prune by growing the tree again, once for each alpha.
-    """
-    left, right = nodes.children_left, nodes.children_right
-    splits = np.flatnonzero(left >= 0)
-    as_leaf = nodes.impurity * nodes.n_node_samples / nodes.n_node_samples[0] + alpha
-    cost = as_leaf.copy()
-    for node in splits[::-1]:
-        cost[node] = min(as_leaf[node], cost[left[node]] + cost[right[node]])
-    standing = np.arange(nodes.node_count)
-    for node in splits:
-        if standing[node] != node or cost[node] == as_leaf[node]:
-            standing[[left[node], right[node]]] = standing[node]
-    return standing

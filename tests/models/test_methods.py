@@ -8,14 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.neighbors import NearestNeighbors
-from sklearn.tree import DecisionTreeClassifier
 
 from forewarn import models
 from forewarn.compare.metrics import at_risk_auc
+from forewarn.models import neighbours
 from forewarn.models.gra import grey_coefficient, top_grades
 from forewarn.models.pooling import Pool
 from forewarn.models.search import most_similar
-from forewarn.models.tree import _pruned_nodes
 from forewarn.simulate import simulate_course
 
 seeds = st.integers(0, 10_000)
@@ -47,16 +46,27 @@ def test_the_search_agrees_with_brute_force(seed):
     np.testing.assert_allclose(-closeness, distances**2, atol=1e-5)
 
 
-@given(seeds, st.floats(0.001, 0.02))
-def test_pruning_agrees_with_scikit_learn(seed, alpha):
+@given(seeds, st.sampled_from([1, 40, 300]))
+def test_ties_go_to_the_earlier_case(seed, k):
     rng = np.random.default_rng(seed)
-    features = rng.normal(size=(300, 3))
-    bands = features[:, 0] + rng.normal(size=300) > 0
-    grown = DecisionTreeClassifier(min_samples_leaf=5, random_state=0).fit(features, bands)
-    pruned = DecisionTreeClassifier(min_samples_leaf=5, random_state=0, ccp_alpha=alpha)
-    reached = _pruned_nodes(grown.tree_, alpha)[grown.apply(features)]
-    expected = pruned.fit(features, bands).predict_proba(features)
-    np.testing.assert_allclose(grown.tree_.value[reached, 0], expected)
+    students, cases = rng.integers(2, size=(20, 5)), rng.integers(2, size=(700, 5))
+    ones = np.ones(5, np.float32)
+    found, _ = most_similar(np.float32(students), np.float32(cases.T), ones, ones, np.float32(0), k)
+    apart = (students[:, None] != cases).sum(axis=2)
+    np.testing.assert_array_equal(found, np.argsort(apart, kind="stable")[:, :k])
+
+
+def test_a_large_table_keeps_a_sample_of_cases_and_still_cites_the_right_students(monkeypatch):
+    monkeypatch.setattr(neighbours, "MOST_CASES", 100)
+    students, bands = past()
+    students = students.assign(band=bands)
+    guard = models.SafeguardClassifier().fit(students, bands, students.index)
+    assert len(guard.knn_.cases_) == len(guard.gra_.cases_) == 100
+    for opinion in guard.review(students, students.index).values():
+        cited = guard.past_students()["band"].to_numpy()[opinion.cases]
+        np.testing.assert_array_equal(cited, opinion.similar)
+    graft = models.GraftClassifier(models.GRAClassifier(), random_state=0)
+    assert graft.fit(students, bands).score(students, bands) > 0.95
 
 
 def meets(students, condition):
