@@ -17,6 +17,8 @@ from forewarn.models.grove import Grove, Splits
 FOLDS = 4
 ROUNDS_PER_CHECK = 10
 PATIENCE = 3
+SMALLEST_GAIN = 5e-4
+"""In log loss, over PATIENCE checks. On a large table it creeps down for hundreds of rounds."""
 
 
 class BoostingClassifier(StudentClassifier):
@@ -83,7 +85,8 @@ class BoostingClassifier(StudentClassifier):
                     booster.update(learnt, done)
             margins = [run.predict(held, output_margin=True) for run, _, held in runs]
             trials.add(_chances(np.concatenate(margins))[places])
-            if len(trials.losses) - trials.best > PATIENCE:
+            earlier = min(trials.losses[:-PATIENCE], default=np.inf)
+            if earlier - min(trials.losses) < SMALLEST_GAIN * len(bands):
                 break
         self.rounds_ = (trials.best + 1) * ROUNDS_PER_CHECK
         self.groves_ = [_grove(booster[: self.rounds_]) for booster, _, _ in runs]

@@ -43,7 +43,9 @@ class Number:
         return np.where(np.isnan(values), self.median, values)
 
     def standardised(self, values: np.ndarray) -> np.ndarray:
-        return np.interp(self.filled(values), self.knots, self.scores)
+        from forewarn.models.interpolation import interpolate
+
+        return interpolate(self.filled(values), self.knots, self.scores)
 
     def unit(self, values: np.ndarray) -> np.ndarray:
         return np.interp(self.filled(values), self.knots[[0, -1]], [0, 1])

@@ -21,7 +21,10 @@ BINS = 32
 
 
 class ForestClassifier(StudentClassifier):
-    """Breiman's (2001) forest. `column_share` of the encoded columns compete for each split."""
+    """Breiman's (2001) forest, on half-samples (Friedman and Hall 2007).
+
+    `column_share` of the encoded columns compete for each split.
+    """
 
     def __init__(
         self,

@@ -13,6 +13,7 @@ from forewarn import models
 from forewarn.compare.metrics import at_risk_auc
 from forewarn.models import neighbours
 from forewarn.models.gra import grey_coefficient, top_grades
+from forewarn.models.interpolation import interpolate
 from forewarn.models.pooling import Pool
 from forewarn.models.search import most_similar
 from forewarn.simulate import simulate_course
@@ -44,6 +45,15 @@ def test_the_search_agrees_with_brute_force(seed):
     _, closeness = most_similar(students, cases.T.copy(), ones, ones, np.float32(0), 7)
     distances, _ = NearestNeighbors().fit(cases).kneighbors(students, 7)
     np.testing.assert_allclose(-closeness, distances**2, atol=1e-5)
+
+
+@given(seeds, st.integers(1, 65))
+def test_interpolation_agrees_with_numpy(seed, count):
+    rng = np.random.default_rng(seed)
+    knots, scores = np.sort(rng.normal(size=(2, count)))
+    values = np.r_[knots, rng.normal(0, 2, 50)]
+    expected = np.interp(values, knots, scores)
+    np.testing.assert_allclose(interpolate(values, knots, scores), expected, atol=1e-12)
 
 
 @given(seeds, st.sampled_from([1, 40, 300]))
