@@ -13,7 +13,7 @@ def interpolate(values: np.ndarray, knots: np.ndarray, scores: np.ndarray) -> np
         half = np.uint32(span // 2)
         for row in range(len(values)):
             below[row] += half * (knots[below[row] + half] <= values[row])
-        span -= half
+        span -= int(half)
     for row in range(len(values)):
         low, high = below[row], np.uint32(below[row] + span)
         share = (values[row] - knots[low]) / (knots[high] - knots[low]) if span else 0.0
