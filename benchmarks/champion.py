@@ -18,7 +18,9 @@ from benchmarks.harness import DATA, WORK, Row, forewarn, oulad_study, scratch, 
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.bands import discretise
+from forewarn.tables.cohort import load_students
 from forewarn.tables.propose import Choices, propose
+from forewarn.tasks import run_stage
 from forewarn.tasks.sides import read_side
 from forewarn.watchlist.audit import calibration_of
 
@@ -65,9 +67,12 @@ def _small(table: pd.DataFrame, seed: int) -> np.ndarray:
         init = ("init", "study", "--data", "train.csv", "--target", "at_risk", "--at-risk", "yes")
         forewarn(*init, cwd=folder)
         _, seconds = timed(lambda: forewarn("run", "study", "champion", cwd=folder))
-        forewarn("run", "study", "final", cwd=folder)
-        forewarn("score", "study", "test.csv", "--out", "list.csv", cwd=folder)
-        risk = pd.read_csv(folder / "list.csv").sort_values("row")["risk"].to_numpy()
+        # The champion has seen 70% of the rows. Lists use it refitted on all, as AutoGluon is.
+        run_stage(folder / "study", "final", [])
+        study = Workspace(folder / "study")
+        students = load_students(folder / "test.csv", study.settings.data, study.schema.columns)
+        predictors = students[study.schema.columns.predictors]
+        risk = study.model(paths.final()).model.predict_proba(predictors)[:, 0]
     return np.array([_figures(seconds, risk, test), theirs])
 
 
