@@ -35,7 +35,7 @@ def lock(study):
 
 def test_the_demo_compares_every_model_and_makes_a_version(demo):
     metrics = json.loads((demo / "metrics.json").read_text())
-    others = {"logistic", "forest", "xgboost", "fuzzy_hoeffding", "blend"}
+    others = {"logistic", "forest", "xgboost", "fuzzy_hoeffding", "kbann", "blend"}
     assert set(metrics["models"]) == {*THIRTEEN.split(), *others}
     assert metrics["students"] == {"train": 780, "test": 260}
     assert metrics["models"][metrics["champion"]]["auc"] > 0.9
