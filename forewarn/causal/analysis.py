@@ -1,7 +1,7 @@
 """One treatment from end to end: matching, both estimates, the bounds, and any doubt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from forewarn.causal.balance import BALANCED
 from forewarn.causal.bounds import critical_gamma, rosenbaum_bound
 from forewarn.causal.estimates import Effect, adjusted_effect, paired_effect, weighted_effect
 from forewarn.causal.matching import CALIPER, Matching, match_sample
-from forewarn.causal.sample import TooFewError, sample_of
+from forewarn.causal.sample import Sample, TooFewError, sample_of
 
 ALPHA = 0.05
 GAMMAS = (1.0, 1.25, 1.5, 2.0, 3.0)
@@ -31,6 +31,10 @@ class Analysis:
     `difference` is the plain mean over pairs, and `effect` is that net of the imbalance left.
     `bounds` maps gamma to the largest one-sided p in the effect's direction, and `gamma` is where
     that reaches 0.025. A figure is None only where there are too few rows to compute it.
+
+    Pairs resemble the smaller group. Where that is the untreated, the figures are what treatment
+    would do for them (`matching.stands_for`), and `on_treated` adds the effect on the treated,
+    by weighting. Every figure is treated less untreated.
     """
 
     matching: Matching
@@ -38,6 +42,7 @@ class Analysis:
     difference: Effect | None = None
     effect: Effect | None = None
     doubly_robust: Effect | None = None
+    on_treated: Effect | None = None
     bounds: dict[float, float] = field(default_factory=dict)
     gamma: float | None = None
 
@@ -51,7 +56,7 @@ def analyse(
     caliper: float = CALIPER,
     seed: int = 0,
 ) -> Analysis:
-    """The effect of a 0 or 1 `treatment` on the treated who found a match.
+    """The effect of a 0 or 1 `treatment` on the students who found a match.
 
     It is a cause's effect only if `covariates` hold all that drives both treatment and outcome,
     and nothing that the treatment changed. Rows must be independent: one for each student.
@@ -64,23 +69,33 @@ def analyse(
     if len(differences) < 3:
         return Analysis(matching, doubt)
     effect, adjusted = adjusted_effect(sample, matching.positions)
-    try:
-        check = weighted_effect(sample)
-    except TooFewError:
-        check = None
+    check, on_treated = _weighted(sample), None
+    if matching.stands_for == "untreated":
+        mirrored = replace(sample, treated=~sample.treated, outcome=-sample.outcome)
+        check, on_treated = _weighted(mirrored), check
     confirmed = check and check.p < ALPHA and check.value * effect.value > 0
     if effect.p < ALPHA and not confirmed:
         doubt = doubt or "failed the cross-check"
-    towards = adjusted * np.sign(effect.value)
+    # With a flag most pairs tie, and adjusting would turn each tie into a rank of pure noise.
+    is_flag = len(np.unique(sample.outcome)) <= 2
+    towards = (differences if is_flag else adjusted) * np.sign(effect.value)
     return Analysis(
         matching,
         doubt,
         difference=paired_effect(differences),
         effect=effect,
         doubly_robust=check,
+        on_treated=on_treated,
         bounds={gamma: rosenbaum_bound(towards, gamma) for gamma in GAMMAS},
         gamma=critical_gamma(towards, ALPHA / 2),
     )
+
+
+def _weighted(sample: Sample) -> Effect | None:
+    try:
+        return weighted_effect(sample)
+    except TooFewError:
+        return None
 
 
 def _doubt(matching: Matching, differences: np.ndarray) -> Doubt | None:

@@ -1,20 +1,19 @@
 """Two estimates of the effect on the treated: from matched pairs, and doubly robust."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 from scipy.stats import t
-from sklearn.linear_model import RidgeCV
 
 from forewarn.causal.matching import propensity_model
+from forewarn.causal.ridge import ridge
 from forewarn.causal.sample import Sample, TooFewError, sample_of
 
-PENALTIES = np.logspace(-1, 5, 13)
 FOLDS = 3
-MOST_PROPENSITY = 0.9
+MOST_ODDS = 9
+"""A propensity of 0.9. Where most are treated, it is times the odds over all the rows."""
 MOST_FITTED = 10_000
 """Rows on which each of the doubly robust estimate's models is fitted."""
 
@@ -47,15 +46,14 @@ def adjusted_effect(sample: Sample, pairs: np.ndarray) -> tuple[Effect, np.ndarr
     # Each side is centred on its own mean, so that the treatment itself is not penalised.
     design = np.vstack(list(sides - sides.mean(axis=1, keepdims=True)))
     centred = (outcomes - outcomes.mean(axis=1, keepdims=True)).ravel()
-    model = _ridge(design, centred)
-    adjusted = outcomes[0] - outcomes[1] - gaps @ model.coef_
-    gram = design.T @ design + model.alpha_ * np.eye(design.shape[1])
-    solved = design @ np.linalg.inv(gram)
-    weights = np.repeat([1, -1], count) / count - solved @ gaps.mean(axis=0)
-    leverage = 1 / count + (solved * design).sum(axis=1)
-    parts = weights * (centred - design @ model.coef_) / (1 - leverage)
+    model = ridge(design, centred, count)
+    value = (outcomes[0] - outcomes[1] - gaps @ model.coefficients).mean()
+    weights = np.repeat([1, -1], count) / count - design @ (model.inverse @ gaps.mean(axis=0))
+    parts = weights * model.misses
     error = float(np.linalg.norm(parts[:count] + parts[count:]))
-    return _effect(adjusted.mean(), error, count - 1), adjusted
+    # Fitted residuals would be too small with many covariates, and the bounds too bold.
+    scatter = model.misses[:count] - model.misses[count:]
+    return _effect(value, error, count - 1), value + scatter - scatter.mean()
 
 
 def doubly_robust(
@@ -64,7 +62,8 @@ def doubly_robust(
     """The effect on the treated by augmented weighting, with no matching.
 
     It holds if either the propensity or the outcome is modelled rightly. Both are cross-fitted.
-    Rows with a propensity above 0.9 have too few untreated like them, and are left out.
+    Rows with a propensity above 0.9 have too few untreated like them, and are left out. That
+    limit rises where most rows are treated.
     """
     return weighted_effect(sample_of(table, treatment, outcome, covariates, seed))
 
@@ -82,9 +81,9 @@ def weighted_effect(sample: Sample) -> Effect:
         held, learnt = folds == fold, (folds != fold) & fitted
         model = propensity_model(sample.design[learnt], treated[learnt], penalty=3)
         propensity[held] = model.predict_proba(sample.design[held])[:, 1]
-        untreated = _ridge(sample.curved(learnt & ~treated), outcome[learnt & ~treated])
-        surprise[held] = outcome[held] - untreated.predict(sample.curved(held))
-    kept = propensity <= MOST_PROPENSITY
+        surprise[held] = outcome[held] - _predicted(sample, learnt & ~treated, held)
+    most = MOST_ODDS * max(1, treated.sum() / (~treated).sum())
+    kept = propensity <= most / (1 + most)
     if min((kept & treated).sum(), (kept & ~treated).sum()) < 2:
         raise TooFewError("Too few treated rows resemble any untreated ones.")
     odds = propensity[kept & ~treated] / (1 - propensity[kept & ~treated])
@@ -97,8 +96,11 @@ def weighted_effect(sample: Sample) -> Effect:
     return _effect(value, np.sqrt(variance), int((kept & treated).sum()) - 1)
 
 
-def _ridge(design: np.ndarray, outcome: np.ndarray) -> Any:
-    return RidgeCV(alphas=PENALTIES).fit(design, outcome)
+def _predicted(sample: Sample, learnt: np.ndarray, held: np.ndarray) -> np.ndarray:
+    design, outcome = sample.curved(learnt), sample.outcome[learnt]
+    centre, level = design.mean(axis=0), outcome.mean()
+    model = ridge(design - centre, outcome - level, len(outcome))
+    return level + (sample.curved(held) - centre) @ model.coefficients
 
 
 def _effect(value: float, error: float, freedom: int) -> Effect:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from forewarn.errors import InputError
 
 CALIPER = 0.2
 """In standard deviations of the propensity's logit (Austin 2011)."""
+
+Side = Literal["treated", "untreated"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class Matching:
     overlap: float
     balance: list[Balance]
     positions: np.ndarray
+
+    @property
+    def stands_for(self) -> Side:
+        """The smaller group, which chose the pairs, so that they resemble it."""
+        return "untreated" if self.treated > self.untreated else "treated"
 
 
 def match(

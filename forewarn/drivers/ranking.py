@@ -38,7 +38,8 @@ def rank_factors(
     """Fits `model` and ranks its columns. The consensus is the mean of the four ranks.
 
     The top leaves out `passed_over` columns, and the `Twins` of one that is there already. Each
-    resample refits on a random half of the rows, and counts a twin as the column itself.
+    resample refits on a random half of the rows, and counts a twin as the column itself. A
+    column that the model screens out is not ranked.
     """
     rows = content_order(students, scores)[:MOST_ROWS]
     students, scores = students.iloc[rows], scores[rows]
@@ -64,6 +65,7 @@ def rank_factors(
         times += times.index.isin([*top, *(twin for alike in top.values() for twin in alike)])
     return FactorRanking(
         students=len(scores),
+        screened_out=students.shape[1] - len(shares),
         resamples=settings.resamples,
         own_method=OWN_METHODS.get(model.family, "permutation"),
         factors=[
@@ -100,6 +102,7 @@ def _shares(
 ) -> pd.DataFrame:
     """A row for each column, in the order of the consensus, and a column for each method."""
     model = clone(model).fit(students, scores)
+    students = students[model.columns_]
     count = int(np.clip(effort // students.shape[1], 10, 100))
     explained = students[:count]
     own = model.own_importance()

@@ -7,6 +7,7 @@ from pydantic import BaseModel, RootModel
 from forewarn.causal.analysis import Doubt
 from forewarn.causal.balance import Balance
 from forewarn.causal.estimates import Effect
+from forewarn.causal.matching import Side
 from forewarn.causal.treatment import Treatment
 from forewarn.drivers.families import FAMILIES
 from forewarn.explain.agreement import Agreement
@@ -72,9 +73,10 @@ class Factor(BaseModel, frozen=True):
 
 
 class FactorRanking(BaseModel, frozen=True):
-    """`factors` are all the predictors, in the order of the consensus."""
+    """`factors` are the predictors not screened out, in the order of the consensus."""
 
     students: int
+    screened_out: int
     resamples: int
     own_method: str
     factors: list[Factor]
@@ -86,6 +88,7 @@ class Matched(BaseModel, frozen=True):
     treated: int
     untreated: int
     pairs: int
+    stands_for: Side
     overlap: float
     balance: list[Balance]
 
@@ -97,6 +100,7 @@ class Finding(BaseModel, frozen=True):
     p: float
     difference: Effect
     doubly_robust: Effect | None
+    on_treated: Effect | None
     gamma: float | None
     bounds: dict[float, float]
 

@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from forewarn.drivers.families import FAMILIES
 from forewarn.drivers.records import Options
+from forewarn.drivers.screening import screened
 from forewarn.errors import InputError
 from forewarn.models.base import content_order
 from forewarn.models.encoding import Encoder
@@ -41,7 +42,8 @@ class Fit:
 class ScoreRegressor(RegressorMixin, BaseEstimator):
     """One of `FAMILIES` over a DataFrame of numbers, text categories and blanks.
 
-    Options that are not given have the values from which tuning starts.
+    Options that are not given have the values from which tuning starts. Of a wide table it
+    reads only the `screened` columns, `columns_`.
     """
 
     def __init__(
@@ -59,7 +61,8 @@ class ScoreRegressor(RegressorMixin, BaseEstimator):
             raise InputError("A regressor needs one score for each student, with no blanks.")
         order = content_order(X, scores)[: FAMILIES[self.family].most_rows]
         students = X.iloc[order]
-        self.encoder_ = Encoder(students)
+        self.columns_ = screened(students, scores[order])
+        self.encoder_ = Encoder(students[self.columns_])
         matrix = self.encoder_.standardised(students)
         self.spread_ = matrix.std(axis=0)
         self.fit_ = Fit(self.family, self.options or {}, matrix, scores[order], self.random_state)

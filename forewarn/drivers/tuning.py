@@ -11,6 +11,7 @@ from sklearn.model_selection import KFold
 from forewarn.drivers.families import FAMILIES
 from forewarn.drivers.records import Errors, Options, Regression, Regressor
 from forewarn.drivers.regressor import Fit, ScoreRegressor
+from forewarn.drivers.screening import screened
 from forewarn.errors import InputError
 from forewarn.models.base import content_order
 from forewarn.models.encoding import Encoder
@@ -27,7 +28,7 @@ CLOSE = 0.01
 
 @dataclass(frozen=True)
 class _Fold:
-    """Encoded once, by its own training rows, for all the trials."""
+    """Screened and encoded once, by its own training rows, for all the trials."""
 
     learnt: np.ndarray
     learnt_scores: np.ndarray
@@ -105,7 +106,8 @@ def _folds(students: pd.DataFrame, scores: np.ndarray, counts: list[int], seed: 
     folds = []
     for count in counts:
         for learnt, held in KFold(count, shuffle=True, random_state=seed).split(scores):
-            matrix = Encoder(students.iloc[learnt]).standardised(students)
+            seen = students.iloc[learnt]
+            matrix = Encoder(seen[screened(seen, scores[learnt])]).standardised(students)
             folds.append(_Fold(matrix[learnt], scores[learnt], matrix[held], scores[held]))
     return folds
 

@@ -17,7 +17,7 @@ from forewarn.settings.drivers import Causes, adjustable, expand
 from forewarn.tables.schema import Schema
 
 TREATED = "@treated"
-MOST_ROWS = 40_000
+MOST_ROWS, MOST_CELLS = 40_000, 3_000_000
 """Of the matching half. A named treatment may be rare, so it gets every row."""
 
 
@@ -38,7 +38,7 @@ def judge_factors(
         if named := factor in settings.treatments:
             students, treatment = everyone, make_treatment(everyone[factor])
         else:
-            students = halves.matching[:MOST_ROWS]
+            students = halves.matching[: min(MOST_ROWS, MOST_CELLS // len(usable))]
             treatment = make_treatment(halves.ranking[factor], outcome=halves.ranking[OUTCOME])
         treatment = chosen.get(factor, treatment)
         wanted = [name for name in expand(settings.covariates or usable, usable) if name != factor]
@@ -79,12 +79,12 @@ def _as_set(cells: pd.Series, settings: Causes) -> Treatment:
 def _tested(
     cause: Cause, table: pd.DataFrame, covariates: list[str], caliper: float, seed: int
 ) -> tuple[Cause, Analysis | None]:
-    if not covariates:
-        return cause.model_copy(update={"doubt": "nothing to match on"}), None
     # Nothing is said of a handful of students, not even the value that sets them apart.
     too_few = cause.model_copy(update={"doubt": "too few students", "treatment": None}), None
     if min((table[TREATED] == side).sum() for side in (0, 1)) < SMALLEST_GROUP:
         return too_few
+    if not covariates:
+        return cause.model_copy(update={"doubt": "nothing to match on"}), None
     try:
         analysis = analyse(table, TREATED, OUTCOME, covariates, caliper=caliper, seed=seed)
     except TooFewError:
@@ -95,6 +95,7 @@ def _tested(
         treated=matching.treated,
         untreated=matching.untreated,
         pairs=pairs,
+        stands_for=matching.stands_for,
         overlap=matching.overlap,
         balance=matching.balance if pairs >= SMALLEST_GROUP else [],
     )
@@ -116,6 +117,7 @@ def _judged(tests: list[tuple[Cause, Analysis | None]]) -> list[Cause]:
                 p=adjusted[cause.factor],
                 difference=found.difference,
                 doubly_robust=found.doubly_robust,
+                on_treated=found.on_treated,
                 gamma=found.gamma if supported else None,
                 bounds=found.bounds if supported else {},
             )

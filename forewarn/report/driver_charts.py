@@ -47,9 +47,9 @@ def effects_chart(drivers: DriverStudy, wording: Wording) -> go.Figure:
             hovertemplate="%{x:.3g}",
         )
     figure.add_vline(0, line_color=GREY, line_width=1)
-    title = "Change in the chance of being at risk, in percentage points (left is better)"
+    title = "Difference in the chance of being at risk, in percentage points (left is better)"
     if drivers.target.is_score:
-        title = "Change in the score (right is better)"
+        title = "Difference in the score (right is better)"
     names = [
         f"{wording.name(cause.factor)}: {cause.treatment.sides(wording)[0]}"
         for cause, _ in found

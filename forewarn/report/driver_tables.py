@@ -35,6 +35,7 @@ def driver_tables(drivers: DriverStudy | None, wording: Wording) -> Iterator[Tid
             "untreated": "Untreated students",
             "pairs": "Those matched, of each",
             "overlap": "The share of the treated within the propensities of the untreated",
+            "stands_for": "Whom the effect is for: the smaller group, treated or untreated",
             "doubly_robust": "The same effect by weighting, as a cross-check",
             "gamma": "The hidden bias at which a supported finding would fall",
         },
@@ -127,6 +128,7 @@ def _details(cause: Cause, wording: Wording) -> list[Any]:
         cause.doubt,
         cause.treatment and cause.treatment.sides(wording)[0],
         *(getattr(matched, name, None) for name in ("treated", "untreated", "pairs", "overlap")),
+        matched and matched.stands_for,
         found and found.doubly_robust and found.doubly_robust.value,
         found and found.gamma,
     ]

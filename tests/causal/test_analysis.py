@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from forewarn.causal.analysis import analyse
+from forewarn.causal.bounds import critical_gamma
 from forewarn.causal.estimates import doubly_robust
 from forewarn.causal.simulate import tutored_by_record
 from forewarn.causal.treatment import make_treatment
@@ -79,3 +81,35 @@ def test_weighting_holds_when_only_one_of_its_models_is_right():
     for treated, base in (wrong_outcome, wrong_propensity):
         table = pd.DataFrame({"x": x, "z": z, "t": treated, "y": base + 2 * treated + luck})
         assert doubly_robust(table, "t", "y", ["x", "z"]).value == pytest.approx(2, abs=0.15)
+
+
+def test_where_most_are_treated_each_figure_says_whom_it_is_for():
+    rng = np.random.default_rng(0)
+    x, luck = rng.normal(size=(2, 8000))
+    treated, gain = rng.random(8000) < expit(1.8 + 0.7 * x), 2 + 2 * x
+    table = pd.DataFrame({"x": x, "t": treated, "y": x + gain * treated + luck})
+    found = analyse(table, "t", "y", ["x"])
+    assert found.matching.stands_for == "untreated"
+    assert gain[treated].mean() - gain[~treated].mean() > 1
+    for effect in (found.effect, found.doubly_robust):
+        assert effect.value == pytest.approx(gain[~treated].mean(), abs=0.2)
+    assert found.on_treated.value == pytest.approx(gain[treated].mean(), abs=0.3)
+    assert found.on_treated == doubly_robust(table, "t", "y", ["x"])
+
+
+def test_a_flags_bounds_are_mcnemars_on_the_pairs_that_differ():
+    table = made(4000, 0.3)
+    chance = 0.2 - 0.1 * table["treated"] + 0.02 * table["x"]
+    table["y"] = 1 * (np.random.default_rng(1).random(4000) < chance)
+    found = analyse(table, "treated", "y", ["x"])
+    treated, untreated = (table["y"][rows].to_numpy() for _, rows in found.matching.pairs.items())
+    assert found.gamma == pytest.approx(critical_gamma(untreated - treated, 0.025))
+    assert found.gamma > 1.3
+
+
+def test_many_idle_covariates_do_not_make_a_finding_look_sturdier():
+    table = made(500, 0.3)
+    table["y"] += 2 * np.random.default_rng(1).normal(size=500)
+    idle = pd.DataFrame(np.random.default_rng(2).normal(size=(500, 160))).add_prefix("idle")
+    few, many = (analyse(table.join(idle), "treated", "y", ["x", *more]) for more in ([], idle))
+    assert 1 < many.gamma < 1.2 * few.gamma

@@ -8,6 +8,7 @@ from forewarn.drivers.families import FAMILIES
 from forewarn.drivers.ranking import group_shares, rank_factors
 from forewarn.drivers.records import Regressor
 from forewarn.drivers.regressor import Fit, ScoreRegressor
+from forewarn.drivers.screening import MOST_COLUMNS, screened
 from forewarn.drivers.tuning import choose, errors_of, tune
 from forewarn.drivers.twins import Twins
 from forewarn.settings.drivers import Ranking, Tuning
@@ -101,3 +102,21 @@ def test_built_features_are_twins_sooner_than_a_users_columns():
     assert Twins(table).of("actions") == ["copy"]
     built = Twins(table, ["actions", "days", "days_percentile", "mark"])
     assert built.of("actions") == ["days", "days_percentile", "mark", "copy"]
+
+
+def test_a_wide_table_is_screened_without_losing_a_weak_column_in_a_crowd():
+    rng = np.random.default_rng(0)
+    strong, weak, luck = rng.normal(size=(3, 400))
+    crowd = pd.DataFrame(strong[:, None] + 0.3 * rng.normal(size=(400, 60))).add_prefix("like")
+    students, scores = crowd.assign(weak=weak, same=1.0, group="A"), 3 * strong + weak + luck
+    ranking = rank_factors(ScoreRegressor("lasso"), students, scores, Ranking(resamples=1))
+    assert (len(ranking.factors), ranking.screened_out) == (MOST_COLUMNS, 63 - MOST_COLUMNS)
+    assert "weak" in ranking.top
+    assert len(screened(students[:10], np.zeros(10))) == MOST_COLUMNS
+
+
+def test_screening_never_reads_the_rows_that_judge_it():
+    noise = np.random.default_rng(0).normal(size=(100, 151))
+    students = pd.DataFrame(noise[:, 1:]).add_prefix("noise")
+    found = tune(students, noise[:, 0], Tuning(models=["lasso"], trials=1, folds=3))
+    assert found.best.mean > found.baseline

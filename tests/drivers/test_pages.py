@@ -16,6 +16,7 @@ from forewarn.study.store import Workspace
 from forewarn.tables.propose import Choices
 
 NAMED = {"drivers.causes.treatments": ["tutoring"]}
+NO_TUTORING = {"drivers.causes.covariates": ["midterm", "roll_calls", "homework"]}
 
 
 @pytest.fixture
@@ -70,3 +71,14 @@ def test_a_tiny_class_and_a_study_without_drivers_say_so(findings, drive, past):
     assert [list(table.frame()) for table in finding_tables(off)] == [
         list(table.frame()) for table in finding_tables(findings)
     ]
+
+
+def test_an_effect_says_whom_it_is_for_and_a_users_words_stay_text(findings, drive, past):
+    name = "=<i>alone</i>"
+    table = past.assign(**{name: past["tutoring"].map({"yes": "no", "no": "yes"})})
+    findings = of(findings, drive(table, {"drivers.causes.treatments": [name]} | NO_TUTORING))
+    text = section(findings)
+    assert "for students like the untreated" in text and "The treated are the larger" in text
+    assert "<i>" not in text and "&lt;i&gt;alone" in text
+    tables = {table.name: table.frame() for table in finding_tables(findings)}
+    assert tables["drivers"]["stands_for"].tolist()[:2] == ["untreated", "treated"]

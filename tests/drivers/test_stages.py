@@ -162,3 +162,16 @@ def test_new_and_upgraded_studies_get_the_defaults_and_none_of_the_samples_names
     assert parse_settings(upgraded_params(older)).drivers == Drivers()
     made = Workspace(drive(past, {"drivers.enabled": False})).settings.drivers
     assert (made.causes, made.groups) == (Drivers().causes, {})
+
+
+def test_without_ids_the_order_of_the_rows_changes_nothing(drive, past):
+    table = past.drop(columns=["student_id", "term"])
+    table = pd.concat([table, table[:50], table[50:100].assign(final_score=70)])
+    assert found(drive(table, NAMED)) == found(drive(table.sample(frac=1, random_state=0), NAMED))
+
+
+def test_a_value_that_a_handful_hold_is_never_named(drive, past):
+    table = past.assign(plan=np.where(np.arange(len(past)) < 3, "dialysis", "usual"))
+    for covariates in (["plan"], []):
+        study = drive(table, {"drivers.causes": {"treatments": "plan", "covariates": covariates}})
+        assert b"dialysis" not in Workspace(study).read(paths.DRIVERS)
