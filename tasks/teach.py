@@ -14,10 +14,10 @@ from forewarn.tasks.train import train_and_write
 def run(study: Workspace, name: str) -> None:
     settings, columns = study.settings, study.schema.columns
     text, plan = read_rules(study.read(paths.RULES)), study.read(paths.PLAN).decode()
-    # The champion's recipe is refitted for other weeks, whose features differ from these.
-    optional = lms_features(plan) if plan else ()
-    train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
     rules = parse_rules(text)
+    # The champion's recipe is refitted for other weeks, whose features differ from these.
+    optional = lms_features(rules) if plan else ()
+    train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
     rules.check(columns.predictors, optional, columns.having("protected", "personal"))
     check_categories(rules, pd.concat([train.students, test.students]))
 

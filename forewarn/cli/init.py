@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from forewarn.cli.terminal import show_table
 from forewarn.errors import InputError
-from forewarn.knowledge.parse import parse_rules, read_rules
+from forewarn.knowledge.parse import parse_rules, read_rules, some_rules
 from forewarn.knowledge.starter import blank_rules, lms_rules
 from forewarn.settings.data import TableSettings
 from forewarn.study import paths
@@ -22,8 +22,8 @@ Chosen = TypeVar("Chosen")
 def main(study: Path, data: Path, rules: Path | None, **flags: Any) -> None:
     refuse_taken(study)
     taught = read_rules(rules.read_bytes()) if rules else ""
-    if rules and not parse_rules(taught):
-        raise InputError(f"{rules} holds no rule. Write one such as: AtRisk :- attendance < 50.")
+    if rules:
+        some_rules(taught, rules)
     given = {name: value for name, value in flags.items() if value not in (None, [])}
     (_from_exports if "system" in given else _from_table)(study, data, taught, given)
     then = f"forewarn run {shlex.quote(str(study))}"

@@ -27,7 +27,8 @@ def layout(student: Student) -> list[Component]:
     """A card, if the study's rules have concepts, whichever model is in use."""
     study = student.results.study
     if isinstance(student.final, UnvalidatedModel):
-        return concept_cards(student.final.rules, student.values, student.wording)
+        final = student.final
+        return concept_cards(final.rules, student.values, student.wording, final.left_out)
     if "kbann" not in study.settings.candidates.trained:
         return []
     model = student.results.model(paths.candidate("kbann").model)
@@ -43,7 +44,7 @@ def layout(student: Student) -> list[Component]:
 
 
 def concept_cards(
-    model: KBANNClassifier | RulesAlone, values: pd.DataFrame, wording: Wording
+    model: KBANNClassifier | RulesAlone, values: pd.DataFrame, wording: Wording, remark: str = ""
 ) -> list[Component]:
     """A card for the one student in `values`, with concerns first. None if there is no concept."""
     rules, degrees = model.network_.rules, model.concepts(values).iloc[0].drop(TOP)
@@ -77,7 +78,7 @@ def concept_cards(
         card(
             TITLE,
             table(["Concept", "Holds", "How far", "Goes by"], rows),
-            aside(f"{source} A cause for concern is marked ●."),
+            aside(f"{source} A cause for concern is marked ●. {remark}".strip()),
             kind="across screen",  # on paper, the page keeps to one sheet
         )
     ]

@@ -83,9 +83,13 @@ class Gauge:
 
 def check_categories(rules: RuleSet, students: pd.DataFrame) -> None:
     """Refuses a category that none of `students` has, which is nearly always a slip."""
-    for test in rules.over(students.columns).tests:
-        cells = students[test.name]
-        if test.test == "=" and not pd.api.types.is_numeric_dtype(cells):
+    texts = {
+        fold(str(name)): cells
+        for name, cells in students.items()
+        if not pd.api.types.is_numeric_dtype(cells) and cells.notna().any()
+    }
+    for test in rules.tests:
+        if test.test == "=" and (cells := texts.get(fold(test.name))) is not None:
             counts = cells.value_counts()
             if fold(test.value) not in [fold(str(level)) for level in counts.index]:
                 common = [str(level) for level in counts.index[counts >= SMALLEST_GROUP]]

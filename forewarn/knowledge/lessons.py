@@ -80,11 +80,10 @@ def lessons_of(
     written, used = parse_rules(model.rules), model.network_.rules
     kept = {(each.line, fold(each.name)) for clause in used.clauses for each in clause.conditions}
     conditions = [each for clause in written.clauses for each in clause.conditions]
-    columns = set(map(fold, informative(students)))
     return Lessons(
         judged=judge(model, students, at_risk),
         left_out=[each for each in conditions if (each.line, fold(each.name)) not in kept],
-        absent=sorted({test.name for test in written.tests if fold(test.name) not in columns}),
+        absent=written.absent(informative(students)),
         free=free,
         cards=cards,
         cut=expit(cut),

@@ -48,6 +48,13 @@ def parse_rules(text: str) -> RuleSet:
     return rules
 
 
+def some_rules(text: str, file: object) -> RuleSet:
+    """For where a `file` of comments alone will not do."""
+    if rules := parse_rules(text):
+        return rules
+    raise InputError(f"{file} holds no rule. Write one such as: {TOP} :- attendance < 50.")
+
+
 def _take(stream: deque[Token], *kinds: str) -> Token | None:
     return stream.popleft() if stream[0].kind in kinds else None
 

@@ -124,6 +124,11 @@ class RuleSet:
                 + (hint or " Rules may use the columns whose role is number, category or course."),
             )
 
+    def absent(self, columns: Iterable[str]) -> list[str]:
+        """The names that the rules test, and that are not among `columns`."""
+        present = set(map(fold, columns))
+        return sorted({test.name for test in self.tests if fold(test.name) not in present})
+
     def over(self, columns: Iterable[str]) -> "RuleSet":
         """The rules that `columns` can support, in those columns' own spelling.
 

@@ -8,18 +8,23 @@ import pandas as pd
 from scipy.special import expit
 
 from forewarn.errors import InputError
-from forewarn.knowledge.network import RuleNetwork
+from forewarn.knowledge.network import RuleNetwork, informative
 from forewarn.knowledge.parse import parse_rules
-from forewarn.knowledge.rules import TOP, in_words
+from forewarn.knowledge.rules import in_words
 
 NEGLIGIBLE = 0.05
 """Log-odds of risk."""
+
+
+class NoUsableRuleError(InputError):
+    """Every rule needs a column that the students lack."""
 
 
 class RulesAlone:
     """The untrained network. Its risk ranks students, and is no probability of any outcome.
 
     `optional` names the columns that may be absent, in which case their rules are left out.
+    `left_out_` then says why.
     """
 
     def __init__(self, rules: str, optional: Sequence[str] = ()) -> None:
@@ -30,10 +35,12 @@ class RulesAlone:
         written = parse_rules(self.rules)
         written.check(students.columns, self.optional)
         self.network_ = RuleNetwork(written, students)
+        absent = written.absent(informative(students))
+        self.left_out_ = f"the data gives no {' or '.join(absent)}" if absent else ""
         if not self.network_.rules:
-            raise InputError(
-                "rules.txt has no rule that this course's columns can answer. Add one, such as: "
-                f"{TOP} :- attendance < 50."
+            raise NoUsableRuleError(
+                "rules.txt has no rule that this course's columns can answer"
+                f"{f': {self.left_out_}' if absent else ''}. Add one on a column that has values."
             )
         return self
 

@@ -18,7 +18,7 @@ from forewarn.study.store import Workspace
 
 _SAMPLES_OWN = ("columns", "file", "cuts", "open", "names", "phrases")
 """Keys under which the template describes the sample, and not defaults."""
-_START_EMPTY = ("treatments", "groups")
+_START_EMPTY = ("treatments", "groups", "taught")
 """The same, but a stage or a reader needs the key to be there."""
 UNTRAINED = b"forewarn stage untrained"
 

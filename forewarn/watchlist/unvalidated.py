@@ -38,6 +38,12 @@ class UnvalidatedModel:
         assessed = self._assess(table, reach, self.schema.worded(wording)) if len(table) else None
         return as_list(assessed, table, self.schema.columns, reach, NOT_VALIDATED)
 
+    @property
+    def left_out(self) -> str:
+        """Says which rules could not be used, if any. A new course has no report to say it in."""
+        why = getattr(self.rules, "left_out_", "")  # unfitted where no class is at this checkpoint
+        return f"Some of rules.txt was left out, because {why}." if why else ""
+
     def drift(self, table: pd.DataFrame, risk: pd.Series, checkpoint: str) -> list[Drift]:
         return []
 

@@ -127,4 +127,5 @@ def test_a_rule_that_cannot_apply_is_refused(condition, message):
 def test_a_misspelt_category_is_refused():
     check_categories(parse_rules("AtRisk :- PAID = No."), STUDENTS)
     with pytest.raises(InputError, match=r"line 1: no student has 'yess'.*Did you mean 'yes'"):
-        check_categories(parse_rules("AtRisk :- paid = yess."), STUDENTS)
+        check_categories(parse_rules("AtRisk :- paid = yess, later > 1."), STUDENTS)
+    check_categories(parse_rules("AtRisk :- paid = yes."), STUDENTS.assign(paid=None))

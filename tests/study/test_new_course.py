@@ -11,7 +11,9 @@ from forewarn import TEMPLATE
 from forewarn.cli import main
 from forewarn.dashboard.app import page
 from forewarn.dashboard.results import Latest
+from forewarn.errors import InputError
 from forewarn.flows.inputs import refresh_inputs
+from forewarn.operations.monitor import review
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tasks import run_stage
@@ -58,6 +60,8 @@ def test_rules_alone_rank_a_table_and_say_so(first_term, tmp_path, outcome):
     results = Latest(study)()
     for where in [("students",), ("student", results.listing.index[0]), ("models",), ("trust",)]:
         assert "Not validated" in str(page(results, *where))
+    shown = str(page(results, "student", results.listing.index[0]))
+    assert f"'{ranked['risk'].max():.3f}', id='risk'" in shown
 
     # A student's score does not depend on who else is in the file.
     table[:3].to_csv(tmp_path / "three.csv", index=False)
@@ -101,6 +105,53 @@ def test_the_starter_rules_rank_a_first_term_on_moodle(tmp_path, day, gradebook)
         return
     silence = ranked.groupby("listed")["days_since_activity"].mean()
     assert silence[True] > 2 * silence[False] and set(ranked["band"]) == {"not validated"}
+
+
+def moodle_study(folder, rules, **days):
+    """A first term's exports, with each course at its own day."""
+    starts = {course: date.today() - timedelta(day) for course, day in days.items()}
+    for course, start in starts.items():
+        write_term(folder / "exports" / str(start) / course, start, days[course], students=40)
+    (folder / "mine.txt").write_text(rules)
+    dates = [
+        word
+        for start in starts.values()
+        for word in ("--start", f"{start}={start}", "--end", f"{start}={start + timedelta(LENGTH)}")
+    ]
+    flags = ["--day", 28, "--date-order", "day-first", "--known", "Quiz: Quiz 1=12", *dates]
+    sources = ["--data", folder / "exports", "--rules", folder / "mine.txt"]
+    assert init(folder / "study", "--lms", "moodle", *sources, *flags) == 0
+    return folder / "study"
+
+
+@pytest.mark.parametrize("feature", ["latest_mark", "mark_in_quiz_quiz_1_percentile"])
+def test_a_new_course_may_go_by_marks_and_a_class_without_any_waits(tmp_path, feature):
+    study = moodle_study(tmp_path, f"AtRisk :- {feature} < 50.", maths=30, art=8)
+    ranked = listed(study)
+    assert set(ranked["course"]) == {"maths"}
+    marks = Workspace(study).table(paths.scored_students(paths.MAIN)).set_index("student")[feature]
+    assert marks[ranked["student"]].dropna().is_monotonic_increasing
+
+
+def test_rules_may_name_a_course_or_an_item_that_a_week_lacks(tmp_path):
+    rules = "Idle :- course = maths, actions < 9; active_days < 2; mark_in_exam < 50."
+    study = moodle_study(tmp_path, f"{rules} AtRisk :- Idle.", maths=30, art=8)
+    assert set(listed(study)["course"]) == {"maths", "art"}
+    results, told = Latest(study)(), "left out, because the data gives no mark_in_exam."
+    assert told in str(page(results, "student", results.listing.index[0]))
+    panels = review(Workspace(study), Workspace(study), {"watchlist"})
+    assert any(told in alert for panel in panels for alert in panel.alerts)
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [("AtRisk :- loggins < 3.", "line 1: 'loggins'"), ("# none", "holds no rule")],
+)
+def test_faulty_rules_are_refused_before_the_first_list(tmp_path, rules, message):
+    study = moodle_study(tmp_path, "AtRisk :- actions < 3.", maths=15)
+    (study / paths.RULES).write_text(rules)
+    with pytest.raises(InputError, match=message):
+        listed(study, date.today() - timedelta(12))
 
 
 @pytest.mark.slow
