@@ -15,6 +15,7 @@ from forewarn.study.create import create_study, params_for, refuse_taken
 from forewarn.tables.bands import discretise
 from forewarn.tables.cohort import NEW_COURSE, Cohort
 from forewarn.tables.propose import Choices, propose
+from forewarn.text import fold
 
 Chosen = TypeVar("Chosen")
 
@@ -39,10 +40,12 @@ def _from_table(study: Path, file: Path, rules: str, flags: dict[str, Any]) -> N
         raise InputError(
             f"--target is missing. Name the column that holds the outcome. {NEW_COURSE}"
         )
-    choices = _choices(Choices, flags | {"has_rules": bool(rules)}, "goes with --lms")
+    parsed = parse_rules(rules)
+    ruled = {fold(test.name): "category" if test.test == "=" else "number" for test in parsed.tests}
+    choices = _choices(Choices, flags | {"ruled": ruled}, "goes with --lms")
     proposal = propose(file, choices)
     columns = proposal.settings.columns
-    parse_rules(rules).check(columns.predictors, withheld=columns.having("protected", "personal"))
+    parsed.check(columns.predictors, withheld=columns.having("protected", "personal"))
     sections = {"candidates": {"taught": ["kbann"] if rules else []}}
     params = params_for(file, proposal.settings, proposal.reasons, sections)
     written = rules.encode() or blank_rules(columns.predictors)

@@ -93,10 +93,11 @@ def check_categories(rules: RuleSet, students: pd.DataFrame) -> None:
             counts = cells.value_counts()
             if fold(test.value) not in [fold(str(level)) for level in counts.index]:
                 common = [str(level) for level in counts.index[counts >= SMALLEST_GROUP]]
+                such = f", such as '{common[0]}'" if common else ""
                 raise refusal(
                     test.line,
                     f"no student has '{test.value}' in the column '{test.name}'."
-                    + (did_you_mean(test.value, common) or " Write it as the data has it."),
+                    + (did_you_mean(test.value, common) or f" Write it as the data has it{such}."),
                 )
 
 

@@ -56,7 +56,10 @@ class UnvalidatedModel:
                 own, usual = students[column].iat[row], typical[column].iat[row]
                 fact = compared(column, own, usual, wording, "the class")
                 reasons[row, slot] = f"{concept[:1].upper()}{concept[1:]}. {fact}"
-        return rank_students(risk, table, self.schema.columns, reach).assign(
+        ranks = rank_students(risk, table, self.schema.columns, reach)
+        # Where the rules warn of few, lots drawn among the others would fill the list.
+        ranks["listed"] &= (reasons[:, 0] != NO_MORE) | (risk > 0.5)
+        return ranks.assign(
             risk=risk.round(6),
             band="not validated",
             second_look=False,

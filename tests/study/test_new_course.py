@@ -71,6 +71,20 @@ def test_rules_alone_rank_a_table_and_say_so(first_term, tmp_path, outcome):
     assert len(again) == 3 and again["risk_x"].equals(again["risk_y"])
 
 
+def test_rules_may_name_columns_that_are_yet_to_be_filled(first_term, tmp_path):
+    table = first_term.iloc[:, :-1].assign(midterm=None, warned="no", absences=0)
+    table.to_csv(tmp_path / "class.csv", index=False)
+    (tmp_path / "mine.txt").write_text("AtRisk :- midterm < 50; warned; absences > 2.")
+    study = tmp_path / "study"
+    assert init(study, "--data", tmp_path / "class.csv", "--rules", tmp_path / "mine.txt") == 0
+    assert not listed(study)["listed"].any()  # no rule warns of anyone yet
+    assert "gives no midterm" in Workspace(study).model(paths.final()).left_out
+
+    table.loc[table.index[:3], "warned"] = "yes"
+    table.assign(midterm=70).to_csv(study / paths.RAW / "class.csv", index=False)
+    assert set(listed(study).query("listed")["student_id"]) == set(table["student_id"][:3])
+
+
 @pytest.mark.parametrize(
     ("rules", "flags", "message"),
     [
