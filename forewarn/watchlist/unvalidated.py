@@ -38,6 +38,12 @@ class UnvalidatedModel:
         assessed = self._assess(table, reach, self.schema.worded(wording)) if len(table) else None
         return as_list(assessed, table, self.schema.columns, reach, NOT_VALIDATED)
 
+    @property
+    def left_out(self) -> str:
+        """Says which rules could not be used, if any. A new course has no report to say it in."""
+        why = getattr(self.rules, "left_out_", "")  # unfitted where no class is at this checkpoint
+        return f"Some of rules.txt was left out, because {why}." if why else ""
+
     def drift(self, table: pd.DataFrame, risk: pd.Series, checkpoint: str) -> list[Drift]:
         return []
 
@@ -50,7 +56,10 @@ class UnvalidatedModel:
                 own, usual = students[column].iat[row], typical[column].iat[row]
                 fact = compared(column, own, usual, wording, "the class")
                 reasons[row, slot] = f"{concept[:1].upper()}{concept[1:]}. {fact}"
-        return rank_students(risk, table, self.schema.columns, reach).assign(
+        ranks = rank_students(risk, table, self.schema.columns, reach)
+        # Where the rules warn of few, lots drawn among the others would fill the list.
+        ranks["listed"] &= (reasons[:, 0] != NO_MORE) | (risk > 0.5)
+        return ranks.assign(
             risk=risk.round(6),
             band="not validated",
             second_look=False,
