@@ -15,7 +15,7 @@ from forewarn.errors import InputError
 from forewarn.flows.cluster import cluster_workers
 from forewarn.flows.inputs import reads_a_database, refresh_inputs, snapshot_databases
 from forewarn.flows.records import marked_running, publish
-from forewarn.flows.session import Run, check_models
+from forewarn.flows.session import Run, check_models, check_rules_file
 from forewarn.flows.stages import open_runner, retried_task
 from forewarn.flows.workers import warm_workers
 from forewarn.study.history import History
@@ -72,6 +72,7 @@ def run_study(
     with claimed(path) as study, marked_running(study):
         upgrade(study)
         check_models(study)
+        alerts = check_rules_file(study)
         if reads_a_database(study):
             retried_task(lambda: snapshot_databases(study), "snapshot")()
         refresh_inputs(study, as_of)
@@ -86,4 +87,5 @@ def run_study(
 
         panels = review(open_results(study.root), study, set(runner.settled))
         publish(study, panels)
-        return Run(version, runner.ran, [alert for panel in panels for alert in panel.alerts])
+        alerts += [alert for panel in panels for alert in panel.alerts]
+        return Run(version, runner.ran, alerts)

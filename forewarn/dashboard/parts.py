@@ -1,6 +1,6 @@
 """What the pages are built from. Dash shows every string as text, whatever it contains."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,6 +13,11 @@ TYPICAL = "; typical of "
 def percent(risk: float) -> str:
     """No student is called certain, either way."""
     return "under 1%" if risk < 0.005 else "over 99%" if risk >= 0.995 else f"{risk:.0%}"
+
+
+def score(risk: float) -> str:
+    """The risk that rules alone give. As a percentage, it would be taken for a chance."""
+    return f"{risk:.3f}"
 
 
 def chart(figure: Any, what: str) -> Component:
@@ -69,9 +74,9 @@ def notice(title: str, text: str) -> Component:
     return html.Div([html.H1(title), html.P(words)], className="card notice")
 
 
-def meter(risk: float) -> Component:
+def meter(risk: float, shown: Callable[[float], str] = percent) -> Component:
     bar = html.Span(html.Span(style={"width": f"{risk:.0%}"}), className="bar")
-    return html.Span([html.B(percent(risk)), bar], className="meter")
+    return html.Span([html.B(shown(risk)), bar], className="meter")
 
 
 def reason(sentence: str) -> list[Any]:

@@ -7,7 +7,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from forewarn.dashboard import concepts, details, note_form, what_if
-from forewarn.dashboard.parts import aside, card, chart, flags, percent, reason, table
+from forewarn.dashboard.parts import aside, card, chart, flags, percent, reason, score, table
 from forewarn.dashboard.results import Results
 from forewarn.dashboard.student import Student
 from forewarn.models.registry import title
@@ -47,14 +47,14 @@ def layout(results: Results, handle: str) -> list[Any]:
 
 
 def _risk(student: Student) -> Component:
-    entry = student.entry
+    entry, shown = student.entry, percent if student.results.validated else score
     facts = [f"Rank {entry['rank']:,} of {len(student.results.listing):,}."]
     if pd.notna(change := entry["risk_change"]):
-        facts.append(f"It was {percent(entry['risk'] - change)} on the last list.")
+        facts.append(f"It was {shown(entry['risk'] - change)} on the last list.")
     if pd.notna(silence := entry.get("days_since_activity")):
         facts.append(f"Days since last active: {silence:.0f}.")
     figure = [
-        html.Span(percent(entry["risk"]), id="risk", className="large"),
+        html.Span(shown(entry["risk"]), id="risk", className="large"),
         html.Div([html.Div(flags(entry) or "Not on the list"), html.Small(" ".join(facts))]),
     ]
     reasons = [entry[f"reason_{place + 1}"] for place in range(REASONS)]

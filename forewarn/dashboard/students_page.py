@@ -8,7 +8,17 @@ import pandas as pd
 from dash import Dash, Input, Output, State, ctx, dcc, html
 from dash.development.base_component import Component
 
-from forewarn.dashboard.parts import aside, field, flags, meter, notice, reason, table
+from forewarn.dashboard.parts import (
+    aside,
+    field,
+    flags,
+    meter,
+    notice,
+    percent,
+    reason,
+    score,
+    table,
+)
 from forewarn.dashboard.results import Latest, Results
 from forewarn.dashboard.selection import (
     GROUPS,
@@ -131,14 +141,15 @@ def _rows(results: Results, students: pd.DataFrame) -> Component:
             f"{student['rank']:,}",
             html.A(student[STUDENT], href=f"#student/{handle}"),
             *(student[name] for name in extra),
-            meter(student["risk"]),
+            meter(student["risk"], percent if results.validated else score),
             flags(student),
             reason(student["reason_1"]),
             STATUSES.get(student["status"], html.Small("Not marked")),
         ]
         for handle, student in students.iterrows()
     ]
-    return table([*headers, "Risk", "On the list", "Main reason", "Status"], rows, "students")
+    risk = "Risk" if results.validated else "Score"
+    return table([*headers, risk, "On the list", "Main reason", "Status"], rows, "students")
 
 
 def export(results: Results, file: str, selection: Selection) -> bytes:

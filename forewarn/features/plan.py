@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Container
 from zlib import crc32
 
 import polars as pl
@@ -36,13 +37,18 @@ class FeaturePlan(BaseModel, frozen=True):
 
 
 def plan_features(
-    past: Records, day: int, mark_delay: int = 0, raw_marks: bool = False
+    past: Records,
+    day: int,
+    mark_delay: int = 0,
+    raw_marks: bool = False,
+    asked: Container[str] = (),
 ) -> FeaturePlan:
     """The features that tell past students apart on `day`. Outcomes play no part.
 
     A column that is the same for everyone is left out, and so is a copy of an earlier one: after
     one assessment, the mean, lowest and latest marks would give one reason three times. Without
-    `raw_marks`, marks count only against classmates.
+    `raw_marks`, marks count only against classmates. A column `asked` for by name stays, even as
+    a copy or in points, if it tells students apart.
     """
     snapshots = snapshots_on(past, day, mark_delay)
     kinds, items = _labelled(_common_kinds(snapshots)), _labelled(_common_items(snapshots))
@@ -51,10 +57,12 @@ def plan_features(
         # With no log, silence would only restate the day of joining.
         values = values.drop(feature.column for feature in engagement_features(day, kinds))
     if not raw_marks:
-        values = values.drop(each.column for each in catalogue(day, kinds, items) if each.raw_mark)
+        in_points = [each.column for each in catalogue(day, kinds, items) if each.raw_mark]
+        values = values.drop(column for column in in_points if column not in asked)
     kept: list[pl.Series] = []
     for column in values:
-        if column.n_unique() > 1 and not any(column.equals(other) for other in kept):
+        is_new = column.name in asked or not any(column.equals(other) for other in kept)
+        if column.n_unique() > 1 and is_new:
             kept.append(column)
     names = {feature.column: feature.name for feature in catalogue(day, kinds, items)}
     names = {column.name: names[column.name] for column in kept}

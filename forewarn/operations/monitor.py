@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from forewarn.operations.changes import with_changes
 from forewarn.operations.hindsight import past_lists
 from forewarn.study import paths
@@ -111,6 +113,10 @@ def _lists(results: Artefacts, study: Workspace) -> Iterator[Panel]:
             f"{cohort['past']:,} students now have an outcome, but rules alone made the list. To "
             "train and test models, set outcome.history to true in params.yaml."
         )
+    if not results.settings.outcome.history:
+        days = yaml.safe_load(results.read(paths.TODAY))["today"]["days"]
+        models = [results.model(paths.final(str(name))) for name in (paths.MAIN, *days)]
+        alerts += dict.fromkeys(model.left_out for model in models if model and model.left_out)
     yield Panel("list", "The list's size", [sizes], alerts)
     if not isinstance(results, Version):
         return

@@ -20,6 +20,7 @@ from forewarn.tables.roles import (
     find_id,
     find_term,
     judge,
+    judge_ruled,
     mixes_numbers_and_text,
     says_nothing,
 )
@@ -49,8 +50,13 @@ class Choices:
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     missing: list[str] = field(default_factory=list)
-    has_rules: bool = False
-    """With rules, a table in which no outcome is known yet still makes a study."""
+    ruled: dict[str, Role] = field(default_factory=dict)
+    """The columns that rules name, folded, each with the role that the rules expect."""
+
+    @property
+    def has_rules(self) -> bool:
+        """With rules, a table in which no outcome is known yet still makes a study."""
+        return bool(self.ruled)
 
 
 @dataclass(frozen=True)
@@ -133,7 +139,9 @@ def _roles(table: Table, choices: Choices) -> dict[str, tuple[Role, str]]:
         roles[found] = "course", "the header says so; also a predictor"
     if choices.term is None and (found := find_term(table, free())):
         roles[found] = "term", "the header says so"
-    roles |= {header: judge(table, header) for header in free()}
+    for header in free():
+        expected = choices.ruled.get(fold(header))
+        roles[header] = judge_ruled(table, header, expected) if expected else judge(table, header)
     if not any(role in ("number", "category", "course") for role, _ in roles.values()):
         raise InputError(
             f"{table.file} has no column left to predict from: each is excluded, personal, "

@@ -12,6 +12,7 @@ from forewarn.tables.sensitive import sensitive_role, words_of
 from forewarn.tables.table import Table
 
 MOST_CATEGORIES = 200
+EMPTY, CONSTANT = "empty", "the same for every student"
 
 _PERSON = (
     "(?:student|stud?|std|pupil|learner|user|candidate|applicant|participant|person|respondent"
@@ -104,14 +105,14 @@ def judge(table: Table, header: str) -> tuple[Role, str]:
     """The role of a column that is not the id, course, term or outcome, and the reason."""
     values = as_text(table, header).dropna()
     if values.empty:
-        return "unusable", "empty"
+        return "unusable", EMPTY
     for name in filter(None, [header, table.descriptions.get(header)]):
         if sensitive := sensitive_role(name, values):
             return sensitive
     distinct = len(values.drop_duplicates().str.lower().unique())
     # A column of ticks and blanks has one value, yet varies.
     if distinct == 1 and len(values) == len(table.cells):
-        return "unusable", "the same for every student"
+        return "unusable", CONSTANT
     if header.startswith(UNNAMED) or re.fullmatch(r"Unnamed: \d+", header):
         return "unusable", "has no header"
     if ID_HEADER.fullmatch(joined(header)):
@@ -133,6 +134,17 @@ def judge(table: Table, header: str) -> tuple[Role, str]:
         kind = "free text" if values.str.contains(" ").mean() > 0.5 else "codes"
         return "unusable", f"{kind}: {distinct:,} different values"
     return "category", f"{distinct} {'codes' if text.empty else 'categories'}"
+
+
+def judge_ruled(table: Table, header: str, expected: Role) -> tuple[Role, str]:
+    """For a column that a rule names. A mark still to come is empty, and is not unusable."""
+    role, reason = judge(table, header)
+    if reason not in (EMPTY, CONSTANT):
+        return role, reason
+    if len(sort_cells(table, header)[1]):
+        expected = "category"
+    sensitive = sensitive_role(header, as_text(table, header).dropna())
+    return sensitive or (expected, f"{reason} so far, but a rule names it")
 
 
 def _judge_numbers(words: str, numbers: pd.Series) -> tuple[Role, str]:
