@@ -221,9 +221,10 @@ def _item_notes(records: Records, summary: ReadSummary, lms: Lms) -> list[str]:
     for flag, patterns in (("--known", lms.known), ("--out-of", lms.out_of)):
         for pattern in patterns:
             if not any(is_named(title, pattern) for title in titles):
+                marked = f" They are {quote(titles)}." if titles else " No item has any yet."
                 raise InputError(
                     f"{flag} '{pattern}' names no item that has marks; totals and the outcome are "
-                    "not items." + (did_you_mean(pattern, titles) or f" They are {quote(titles)}.")
+                    "not items." + (did_you_mean(pattern, titles) or marked)
                 )
     notes = []
     dated = records.submissions.drop_nulls("day").select("item").unique().collect()["item"]
