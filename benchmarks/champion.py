@@ -18,8 +18,9 @@ from benchmarks.harness import DATA, WORK, Row, forewarn, oulad_study, scratch, 
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.bands import discretise
+from forewarn.tables.choices import Choices
 from forewarn.tables.cohort import load_students
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.propose import propose
 from forewarn.tasks import run_stage
 from forewarn.tasks.sides import read_side
 from forewarn.watchlist.audit import calibration_of

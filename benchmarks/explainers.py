@@ -20,7 +20,8 @@ from forewarn.models.logistic import LogisticClassifier
 from forewarn.models.network import NetworkClassifier
 from forewarn.simulate import EFFECTS, MARKERS, NOISE, simulate_course
 from forewarn.tables.bands import discretise
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 
 BACKGROUND, STUDENTS, CLASS = 32, 4, 100
 TARGET_ERROR = 0.02

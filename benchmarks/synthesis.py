@@ -20,7 +20,8 @@ from forewarn.study.store import Workspace
 from forewarn.synthesis.ctgan import CtganGenerator
 from forewarn.synthesis.quality import score_sample
 from forewarn.tables.bands import discretise
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 from forewarn.tasks.sides import read_side
 
 TABLES = {

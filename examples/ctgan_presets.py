@@ -22,7 +22,8 @@ from forewarn.synthesis.cart import CartGenerator
 from forewarn.synthesis.ctgan import PRESETS, CtganGenerator
 from forewarn.synthesis.quality import score_sample
 from forewarn.tables.bands import discretise
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 
 
 def compare_presets(students: pd.DataFrame, bands: np.ndarray, seeds: int) -> pd.DataFrame:

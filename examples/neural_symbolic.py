@@ -20,7 +20,8 @@ from forewarn.models.base import deal_folds, seeded
 from forewarn.models.folds import out_of_fold
 from forewarn.models.registry import family
 from forewarn.tables.bands import discretise
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 
 DATA = Path(os.environ.get("FOREWARN_DATA", "../shared/data")) / "uci_student_performance"
 TABLES = {"Maths": "student-mat.csv", "Portuguese": "student-por.csv"}

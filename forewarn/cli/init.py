@@ -13,8 +13,9 @@ from forewarn.settings.data import TableSettings
 from forewarn.study import paths
 from forewarn.study.create import create_study, params_for, refuse_taken
 from forewarn.tables.bands import discretise
+from forewarn.tables.choices import Choices
 from forewarn.tables.cohort import NEW_COURSE, Cohort
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.propose import propose
 from forewarn.text import fold
 
 Chosen = TypeVar("Chosen")

@@ -24,15 +24,10 @@ from forewarn.settings.data import Columns, Data, Role, Split, TableSettings, Te
 from forewarn.settings.lms import Lms, Period, Source
 from forewarn.settings.parse import checked
 from forewarn.tables.bands import describe_values, discretise
+from forewarn.tables.choices import Choices, choose_outcome, future_outcome, settle_outcome
 from forewarn.tables.cohort import BAND, Cohort
 from forewarn.tables.numbers import sort_cells
-from forewarn.tables.propose import (
-    Choices,
-    choose_outcome,
-    future_outcome,
-    matching,
-    settle_outcome,
-)
+from forewarn.tables.propose import matching
 from forewarn.tables.roles import judge
 from forewarn.tables.split import split_students
 from forewarn.tables.table import Table, quote

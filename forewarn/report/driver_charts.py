@@ -47,7 +47,7 @@ def effects_chart(drivers: DriverStudy, wording: Wording) -> go.Figure:
             hovertemplate="%{x:.3g}",
         )
     figure.add_vline(0, line_color=GREY, line_width=1)
-    title = "Difference in the chance of being at risk, in percentage points (left is better)"
+    title = "Difference in the chance of being at risk,<br>in percentage points (left is better)"
     if drivers.target.is_score:
         title = "Difference in the score (right is better)"
     names = [

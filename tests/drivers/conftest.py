@@ -4,7 +4,8 @@ import pytest
 
 from forewarn import TEMPLATE
 from forewarn.study.create import params_for
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 from forewarn.tasks import run_stage
 
 from studies import set_params

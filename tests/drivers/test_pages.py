@@ -13,7 +13,7 @@ from forewarn.report.pages import report_html
 from forewarn.simulate import EFFECTS
 from forewarn.study import paths
 from forewarn.study.store import Workspace
-from forewarn.tables.propose import Choices
+from forewarn.tables.choices import Choices
 
 NAMED = {"drivers.causes.treatments": ["tutoring"]}
 NO_TUTORING = {"drivers.causes.covariates": ["midterm", "roll_calls", "homework"]}

@@ -11,8 +11,8 @@ from forewarn.settings.parse import parse_settings
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.study.upgrade import upgraded_params
+from forewarn.tables.choices import Choices
 from forewarn.tables.cohort import STUDENT
-from forewarn.tables.propose import Choices
 from forewarn.tasks import run_stage
 from forewarn.tasks.halves import read_halves
 

@@ -12,7 +12,8 @@ from forewarn.models.registry import MODELS, check_options, variants
 from forewarn.settings.parse import parse_settings
 from forewarn.simulate import simulate_course
 from forewarn.study.create import SAMPLE, params_for
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 
 TEMPLATE = (forewarn.TEMPLATE / "params.yaml").read_text()
 

@@ -1,6 +1,7 @@
 import pytest
 
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 
 
 @pytest.fixture

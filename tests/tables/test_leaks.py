@@ -4,9 +4,10 @@ import pytest
 
 from forewarn.errors import InputError
 from forewarn.tables.bands import discretise
+from forewarn.tables.choices import Choices
 from forewarn.tables.cohort import BAND
 from forewarn.tables.leaks import refuse_leaks
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.propose import propose
 
 
 def screen(proposal, allow=()):

@@ -1,7 +1,8 @@
 import pytest
 
 from forewarn.errors import InputError
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 
 
 def test_the_sample_needs_only_its_target_and_cuts(init, course):

@@ -15,8 +15,9 @@ from forewarn.errors import InputError
 from forewarn.settings.data import Data
 from forewarn.simulate import simulate_course
 from forewarn.tables import limits
+from forewarn.tables.choices import Choices
 from forewarn.tables.numbers import as_numbers
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.propose import propose
 from forewarn.tables.read import read_table
 
 COURSE = simulate_course(20).replace({"lab_group": {"A": "Málaga", "B": "São Paulo, Sul"}})

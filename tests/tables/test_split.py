@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from forewarn.errors import InputError
 from forewarn.settings.data import Columns, Split
 from forewarn.tables.bands import discretise
+from forewarn.tables.choices import Choices
 from forewarn.tables.cohort import BAND, STUDENT, CohortSummary
-from forewarn.tables.propose import Choices, propose
+from forewarn.tables.propose import propose
 from forewarn.tables.split import split_students
 
 COLUMNS = Columns({"id": "id", "term": "term"})
