@@ -111,7 +111,7 @@ def test_every_page_asks_only_its_own_host_and_only_with_the_token(demo, serve, 
         for name, parts in (("Models", models_page.PARTS), ("Trust", trust_page.PARTS)):
             page.get_by_role("link", name=name, exact=True).click()
             for part in parts.values():
-                page.get_by_role("link", name=part).click()
+                page.get_by_role("link", name=part, exact=True).click()
                 expect(page.locator(".parts [aria-current=true]")).to_have_text(part)
                 charts = page.locator("figure").count()
                 expect(page.locator("figure:has(.main-svg)")).to_have_count(charts)

@@ -157,7 +157,7 @@ def test_changing_the_test_rows_changes_no_evaluated_model_and_no_choice(demo, t
         path
         for path in before
         if path.parts[:2] == ("models", "main")
-        and path.name != "test.parquet"
+        and path.name not in ("test.parquet", "lessons.json")  # these report on the test rows
         and "challengers" not in path.parts
     ]
     assert len(learnt) > 35
