@@ -32,7 +32,7 @@ TABLES = {
     "maths": ("uci_student_performance/student-mat.csv", CORTEZ),
     "xAPI-Edu": ("xapi_edu/xAPI-Edu-Data.csv", Choices("Class", ["L"])),
 }
-SEEDS = range(5)
+SEEDS = range(3)
 PEER = ("torch<2.14", "autogluon.tabular[lightgbm,catboost]==1.6.3", "xgboost-cpu")
 
 

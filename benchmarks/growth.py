@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Thread
 
@@ -15,8 +16,13 @@ import pandas as pd
 import psutil
 
 from benchmarks.harness import Row, forewarn, scratch, timed
+from forewarn.models import BlendClassifier, LogisticClassifier, NetworkClassifier
+from forewarn.settings.watchlist import Wording
 from forewarn.simulate import EFFECTS, TERMS, simulate_course
 from forewarn.tables.limits import MOST_COLUMNS, MOST_ROWS
+from forewarn.watchlist.final import SCREENED
+from forewarn.watchlist.reasons import contributions, telling_columns, word_reasons
+from forewarn.watchlist.typical import Typical
 
 SIZES = ((1_000, 10), (30_000, 10), (300_000, 10), (1_000, 500), (10_000, 500))
 """Students, a fifth of them current, and predictors."""
@@ -46,6 +52,7 @@ def measure() -> Iterator[Row]:
         name = f"{students:,} students, {predictors} columns"
         stages[name] = each
         yield Row(name, seconds, quality=f"peak memory {peak:.1f} GB")
+    yield _bounded_reasons()
     yield _refusal("rows", "id,final_score\n" + "1234567,50\n" * (10 * MOST_ROWS))
     yield _refusal("columns", ("final_score," * (10 * MOST_COLUMNS) + "id\n") * 1000)
     print("\nEach stage's seconds, and the largest process's GB meanwhile:")
@@ -75,6 +82,23 @@ def _watched_run(study: Path) -> tuple[dict[str, str], float]:
     if run.wait():
         raise RuntimeError(f"The study in {study} failed.")
     return stages, max(sum(sizes) for _, sizes in samples)
+
+
+def _bounded_reasons() -> Row:
+    """What trying only the most telling columns as reasons saves, and how often it changes one."""
+    past = course(2500, 500).dropna(subset="final_score")
+    students = past.drop(columns=["student_id", "term", "gender", "age_group", "final_score"])
+    bands = np.digitize(past["final_score"], [60, 80])
+    members = [LogisticClassifier(random_state=0), NetworkClassifier(random_state=0)]
+    model = BlendClassifier(members).fit(students[200:], bands[200:])
+    typical = Typical(students[200:], bands[200:], None)
+    few, new = students[-SCREENED:], students[:200]
+    explain = partial(contributions, model, new, typical.beside(new))
+    telling = telling_columns(model, few, typical.beside(few))
+    (ours, seconds), (whole, its_seconds) = timed(lambda: explain(telling)), timed(explain)
+    same = word_reasons(ours, new, new, Wording()) == word_reasons(whole, new, new, Wording())
+    quality = f"{same.to_numpy().mean():.1%} of reasons are the same"
+    return Row("reasons, 200 students, 500 columns", seconds, "every column", its_seconds, quality)
 
 
 def _refusal(excess: str, content: str) -> Row:

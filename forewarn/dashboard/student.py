@@ -48,8 +48,8 @@ class Student:
     @cached_property
     def telling(self) -> list[str]:
         """The predictors other than the course, from the one that moves this risk most."""
-        added = contributions(self.final.model, self.values, self.typical).iloc[0]
-        ranked = added.abs().sort_values(ascending=False, kind="stable").index
+        added = contributions(self.final.model, self.values, self.typical, self.final.telling)
+        ranked = added.iloc[0].abs().sort_values(ascending=False, kind="stable").index
         return [name for name in ranked if name != self.columns.one("course")]
 
     def risk_if(self, changes: dict[str, Any]) -> float:

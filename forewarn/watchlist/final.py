@@ -9,6 +9,7 @@ import pandas as pd
 
 from forewarn.compare.champion import Recipe
 from forewarn.models import BlendClassifier, SafeguardClassifier
+from forewarn.models.base import content_order
 from forewarn.settings.data import Columns
 from forewarn.settings.watchlist import ListSettings, Wording
 from forewarn.tables.bands import Bands
@@ -16,10 +17,13 @@ from forewarn.tables.cohort import BAND, STUDENT
 from forewarn.tables.schema import Schema
 from forewarn.watchlist.drift import RISK, Drift, Spread
 from forewarn.watchlist.ranking import rank_students
-from forewarn.watchlist.reasons import contributions, word_reasons
+from forewarn.watchlist.reasons import contributions, telling_columns, word_reasons
 from forewarn.watchlist.second_look import concerns, second_look
 from forewarn.watchlist.sheet import CHECKPOINT, as_list
 from forewarn.watchlist.typical import Typical
+
+SCREENED = 100
+"""Past students on whom a wide table's columns are tried as reasons."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class FinalModel:
     model: BlendClassifier
     safeguards: SafeguardClassifier
     typical: Typical
+    telling: list[str]
     schema: Schema
     bands: Bands
     spreads: dict[str, Spread]
@@ -48,11 +53,17 @@ class FinalModel:
         students, codes = past[columns.predictors], past[BAND].to_numpy()
         # Percentiles spread alike in every class, but for ties, which would pass for drift.
         relative = [name for name in schema.names if name.endswith("_percentile")]
+        model, typical = (
+            recipe.model.fit(students, codes),
+            Typical(students, codes, columns.one("course")),
+        )
+        few = students.iloc[content_order(students, codes)[:SCREENED]]
         return cls(
             recipe.champion,
-            recipe.model.fit(students, codes),
+            model,
             safeguards.fit(students, codes, ids_of(past, columns)),
-            Typical(students, codes, columns.one("course")),
+            typical,
+            telling_columns(model, few, typical.beside(few)),
             schema,
             bands,
             {str(name): Spread(cells) for name, cells in students.items() if name not in relative}
@@ -80,12 +91,13 @@ class FinalModel:
         ranks = rank(probabilities[:, 0])
         opinions = self.safeguards.review(students, ids_of(table, self.schema.columns))
         typical = self.typical.beside(students)
+        added = contributions(self.model, students, typical, self.telling)
         parts = [
             ranks,
             second_look(
                 opinions, concerns(opinions, rank, ranks["listed"].to_numpy()), self.bands.names
             ),
-            word_reasons(contributions(self.model, students, typical), students, typical, wording),
+            word_reasons(added, students, typical, wording),
         ]
         return pd.concat(parts, axis=1).assign(
             risk=probabilities[:, 0].round(6),

@@ -1,5 +1,6 @@
 """Why the model gives each student their risk, in plain words and real units."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,32 +17,50 @@ NEGLIGIBLE = 1e-3
 MINOR = 0.1
 """A concern under this share of the student's largest effect ranks with their strengths."""
 STUDENTS_AT_ONCE = 2600
+MOST_COLUMNS = 100
 NO_MORE = "Nothing else sets this student apart"
 
 
-def contributions(model: Any, students: pd.DataFrame, typical: pd.DataFrame) -> pd.DataFrame:
+def contributions(
+    model: Any, students: pd.DataFrame, typical: pd.DataFrame, among: Sequence[str] | None = None
+) -> pd.DataFrame:
     """The log-odds of risk that each column adds, against the typical student beside each one.
 
     It is the mean of two changes in the model's own risk: from making that one value typical,
     and from giving the typical student that one value. These are the first and last terms of the
-    Shapley value. The second keeps two warning signs from hiding each other.
+    Shapley value. The second keeps two warning signs from hiding each other. Columns that
+    are not `among` those named get zero.
     """
+    tried = students.columns.isin(students.columns if among is None else among)
     shares = np.array_split(np.arange(len(students)), len(students) // STUDENTS_AT_ONCE + 1)
     threads = Parallel(n_jobs=-1 if len(shares) > 1 else 1, prefer="threads")
     added = threads(
-        delayed(_added)(model, students.iloc[rows], typical.iloc[rows]) for rows in shares
+        delayed(_added)(model, students.iloc[rows], typical.iloc[rows], tried) for rows in shares
     )
     return pd.DataFrame(np.vstack(added), index=students.index, columns=students.columns)
 
 
-def _added(model: Any, students: pd.DataFrame, typical: pd.DataFrame) -> np.ndarray:
+def telling_columns(model: Any, students: pd.DataFrame, typical: pd.DataFrame) -> list[str]:
+    """The columns worth trying as reasons, judged on a few past `students`.
+
+    Trying every column takes time by the square of the table's width.
+    """
+    if students.shape[1] <= MOST_COLUMNS:
+        return list(students.columns)
+    sway = (contributions(model, students, typical) ** 2).mean()
+    return list(sway.nlargest(MOST_COLUMNS).index)
+
+
+def _added(
+    model: Any, students: pd.DataFrame, typical: pd.DataFrame, tried: np.ndarray
+) -> np.ndarray:
     def log_odds(mixed: pd.DataFrame) -> np.ndarray:
         # On this scale a reason still shows where the risk is already near 0 or 1.
         return logit(model.predict_proba(mixed)[:, 0].clip(1e-9, 1 - 1e-9))
 
     n, width = students.shape
     mixer = Mixer(log_odds, students, typical)
-    column, who = np.nonzero([keys[:n] != keys[n:] for keys in mixer.keys])
+    column, who = np.nonzero(tried[:, None] & [keys[:n] != keys[n:] for keys in mixer.keys])
 
     def with_one_value(base: np.ndarray, donor: np.ndarray) -> np.ndarray:
         def sources(pairs: np.ndarray) -> np.ndarray:
