@@ -14,6 +14,7 @@ from threading import Thread
 import numpy as np
 import pandas as pd
 import psutil
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Row, forewarn, scratch, timed
 from forewarn.models import BlendClassifier, LogisticClassifier, NetworkClassifier
@@ -52,7 +53,8 @@ def measure() -> Iterator[Row]:
         name = f"{students:,} students, {predictors} columns"
         stages[name] = each
         yield Row(name, seconds, quality=f"peak memory {peak:.1f} GB")
-    yield _bounded_reasons()
+    with threadpool_limits(1):  # as in a stage
+        yield _bounded_reasons()
     yield _refusal("rows", "id,final_score\n" + "1234567,50\n" * (10 * MOST_ROWS))
     yield _refusal("columns", ("final_score," * (10 * MOST_COLUMNS) + "id\n") * 1000)
     print("\nEach stage's seconds, and the largest process's GB meanwhile:")
