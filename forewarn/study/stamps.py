@@ -36,8 +36,8 @@ FAMILIES = {
     ),
     "explain": ("explain/*.py tasks/explain.py", "SALib"),
     "drivers": (
-        "drivers/*.py models/base.py models/encoding.py tasks/halves.py tasks/regress.py "
-        "tasks/factors.py",
+        "drivers/*.py models/base.py models/encoding.py models/interpolation.py tasks/halves.py "
+        "tasks/regress.py tasks/factors.py",
         "optuna xgboost xgboost-cpu",
     ),
     "causal": ("causal/*.py compare/ranks.py explain/bins.py tables/write.py tasks/drivers.py", ""),
