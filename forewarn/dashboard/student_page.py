@@ -11,6 +11,7 @@ from forewarn.dashboard.parts import aside, card, chart, flags, percent, reason,
 from forewarn.dashboard.results import Results
 from forewarn.dashboard.student import Student
 from forewarn.models.registry import title
+from forewarn.report.rule_words import worded
 from forewarn.report.student_charts import activity_chart, risk_chart
 from forewarn.watchlist.reasons import NO_MORE, REASONS
 
@@ -137,7 +138,10 @@ def _rule(student: Student) -> list[Component]:
     if not found:
         return [aside("This study trains no tree, so there is no rule to show.")]
     name, rule = found
-    conditions = [_worded(student, condition) for condition in rule.conditions]
+    conditions = [
+        worded(condition, student.wording, student.columns.predictors)
+        for condition in rule.conditions
+    ]
     return [
         html.P(" and ".join(conditions) or "No rule divides the students", className="rule"),
         aside(
@@ -145,10 +149,3 @@ def _rule(student: Student) -> list[Component]:
             f"risk. It comes from the {title(name)}."
         ),
     ]
-
-
-def _worded(student: Student, condition: str) -> str:
-    """A rule's condition starts with its column's name."""
-    named = (name for name in student.values if condition.startswith(f"{name} is "))
-    column = max(named, key=len, default="")
-    return student.wording.name(column) + condition.removeprefix(column)

@@ -80,5 +80,4 @@ class ScoreRegressor(RegressorMixin, BaseEstimator):
             weights = model.feature_importances_
         else:
             return None
-        columns = [feature.column for feature in encoder.features] + encoder.often_blank
-        return pd.Series(np.bincount(columns, weights), encoder.names)
+        return pd.Series(np.bincount(encoder.owners, weights), encoder.names)

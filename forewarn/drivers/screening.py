@@ -32,5 +32,5 @@ def screened(students: pd.DataFrame, scores: np.ndarray) -> list[str]:
         warnings.simplefilter("ignore", RuntimeWarning)  # it stops early if nothing is left to add
         added = orthogonal_mp(matrix, centred, n_nonzero_coefs=MOST_COLUMNS // 2) != 0
     best_first = np.lexsort((-np.abs(centred @ matrix), ~added))
-    owners = np.array([feature.column for feature in encoder.features] + encoder.often_blank)
+    owners = np.array(encoder.owners)
     return list(students.columns[np.sort(pd.unique(owners[best_first])[:MOST_COLUMNS])])

@@ -142,6 +142,11 @@ class Encoder:
         return _matrix(values + flags)
 
     @property
+    def owners(self) -> list[int]:
+        """The column behind each variable of `standardised`."""
+        return [feature.column for feature in self.features] + self.often_blank
+
+    @property
     def categorical(self) -> np.ndarray:
         """Which variables of `profiles` are codes."""
         kinds = [isinstance(column, Category) for column in self.columns]

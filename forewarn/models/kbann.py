@@ -75,9 +75,7 @@ class KBANNClassifier(StudentClassifier):
 
     def column_weights(self, students: pd.DataFrame, weights: np.ndarray) -> dict[str, float]:
         """How far each column moves a unit that has these `weights`, as an SD of its log-odds."""
-        owners = np.array(
-            [*(part.column for part in self.encoder_.features), *self.encoder_.often_blank]
-        )
+        owners = np.array(self.encoder_.owners)
         added = self.encoder_.standardised(students) * weights
         return {
             name: float(added[:, owners == at].sum(axis=1).std())

@@ -60,7 +60,7 @@ class LogisticClassifier(StudentClassifier):
         return self.regression_.predict_proba(self.encoder_.standardised(students) * self.scales_)
 
     def describe(self) -> Description:
-        owners = [feature.column for feature in self.encoder_.features] + self.encoder_.often_blank
+        owners = self.encoder_.owners
         return Description(
             chosen={"C": round(self.regression_.C, 3), "adaptivity": self.adaptivity_},
             ranking=ranked(self.encoder_.names, np.bincount(owners, self.sway_)),

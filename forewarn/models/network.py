@@ -81,7 +81,7 @@ class NetworkClassifier(StudentClassifier):
         held = [folds == fold for fold in np.unique(folds)]
         encoders = [Encoder(students[~rows]) for rows in held]
         # Folds can differ in the levels that they saw. The narrower ones are padded with zeros.
-        widths = [len(encoder.features) + len(encoder.often_blank) for encoder in encoders]
+        widths = [len(encoder.owners) for encoder in encoders]
         features = np.zeros((len(held), len(bands), max(widths)), dtype=np.float32)
         for fold, encoder in enumerate(encoders):
             features[fold, :, : widths[fold]] = encoder.standardised(students)

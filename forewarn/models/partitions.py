@@ -22,7 +22,7 @@ class Partitions:
     """Evenly spaced sets on each number, and two crisp ones on each level of a category."""
 
     def __init__(self, encoder: Encoder, sets: int) -> None:
-        self.columns = [feature.column for feature in encoder.features] + encoder.often_blank
+        self.columns = encoder.owners
         self.words: list[list[str]] = []
         for feature in encoder.features:
             column = encoder.columns[feature.column]

@@ -1,12 +1,14 @@
 """Models' rules as a reader sees them, with the columns' plain names."""
 
+from collections.abc import Iterable
+
 from forewarn.models.description import Rule
 from forewarn.settings.watchlist import Wording
 
 
-def worded(condition: str, wording: Wording) -> str:
+def worded(condition: str, wording: Wording, columns: Iterable[str] = ()) -> str:
     """A condition begins with its column, whose own name may hold " is "."""
-    named = [column for column in wording.names if condition.startswith(f"{column} is ")]
+    named = [column for column in columns or wording.names if condition.startswith(f"{column} is ")]
     column = max(named, key=len, default="")
     return wording.name(column) + condition.removeprefix(column)
 

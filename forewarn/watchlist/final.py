@@ -53,10 +53,8 @@ class FinalModel:
         students, codes = past[columns.predictors], past[BAND].to_numpy()
         # Percentiles spread alike in every class, but for ties, which would pass for drift.
         relative = [name for name in schema.names if name.endswith("_percentile")]
-        model, typical = (
-            recipe.model.fit(students, codes),
-            Typical(students, codes, columns.one("course")),
-        )
+        model = recipe.model.fit(students, codes)
+        typical = Typical(students, codes, columns.one("course"))
         few = students.iloc[content_order(students, codes)[:SCREENED]]
         return cls(
             recipe.champion,
