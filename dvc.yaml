@@ -1,7 +1,8 @@
 # The study's stages. `forewarn run` runs this graph in parallel; `dvc repro` runs it in turn.
 # Of the stages that are ready, the earliest here starts first, so the slowest come early.
-# Settings are in params.yaml. code.yaml stamps forewarn's code, so that an upgrade reruns only
-# what it affects. today.yaml holds the scoring date.
+# Settings are in params.yaml, and today.yaml holds the scoring date. code.yaml stamps each stage's
+# code, so that an upgrade reruns only what it affects. A stage names another's stamp too if it
+# loads that one's models without importing them.
 vars: [today.yaml]
 
 stages:
@@ -10,28 +11,28 @@ stages:
     cmd: forewarn stage ingest
     deps: ["${data.file}"]
     params:
-      [data, columns, outcome, terms, lms, checkpoints.main, today.yaml: [today.date], code.yaml: [tables]]
+      [data, columns, outcome, terms, lms, checkpoints.main, today.yaml: [today.date], code.yaml: [ingest]]
     outs: [data/prepared/past, data/prepared/current, data/prepared/cohort.json]
 
   validate:
     desc: Check the data with Great Expectations.
     cmd: forewarn stage validate
     deps: [data/prepared/past, data/prepared/current]
-    params: [columns, outcome, checks.expectations, code.yaml: [tables]]
+    params: [columns, outcome, lms.system, checks.expectations, code.yaml: [validate]]
     outs: [data/prepared/checks.json]
 
   discretise:
     desc: Turn the outcome into bands.
     cmd: forewarn stage discretise
     deps: [data/prepared/past, data/prepared/checks.json]
-    params: [columns, outcome, code.yaml: [tables]]
+    params: [columns, outcome, code.yaml: [discretise]]
     outs: [data/prepared/banded.parquet, data/prepared/bands.json]
 
   split:
     desc: Set the test students aside, and deal the others into folds.
     cmd: forewarn stage split
     deps: [data/prepared/banded.parquet, data/prepared/cohort.json]
-    params: [seed, columns, split, code.yaml: [tables]]
+    params: [seed, columns, split, code.yaml: [split]]
     outs: [data/prepared/split.parquet, data/prepared/split.json]
 
   screen:
@@ -49,7 +50,7 @@ stages:
       - checkpoints.mark_delay
       - checkpoints.raw_marks
       - lms.stale_days
-      - code.yaml: [tables]
+      - code.yaml: [screen]
     outs:
       - data/prepared/main/plan.json
       - data/prepared/main/schema.json
@@ -64,14 +65,14 @@ stages:
       desc: Fit a generator on the training rows, and draw synthetic students.
       cmd: forewarn stage synthesize ${item}
       deps: [data/prepared/main/schema.json, data/prepared/main/train.parquet]
-      params: [seed, "synthesis.${item}", "synthesis.trees.${item}", code.yaml: [synthesis]]
+      params: [seed, "synthesis.${item}", "synthesis.trees.${item}", code.yaml: [synthesize]]
       outs: ["models/main/synthetic/${item}/sample.parquet"]
 
   regress:
     desc: Tune models of the score itself, and choose one.
     cmd: forewarn stage regress
     deps: [data/prepared/main/schema.json, data/prepared/main/train.parquet, data/prepared/main/test.parquet]
-    params: [seed, drivers.enabled, drivers.outcome, drivers.tuning, code.yaml: [drivers]]
+    params: [seed, drivers.enabled, drivers.outcome, drivers.tuning, code.yaml: [regress]]
     outs: [models/drivers/regression.json]
 
   graft:
@@ -83,7 +84,7 @@ stages:
         - data/prepared/main/schema.json
         - data/prepared/main/train.parquet
         - data/prepared/main/test.parquet
-      params: [seed, models.graft, "models.${item}", code.yaml: [models]]
+      params: [seed, models.graft, "models.${item}", code.yaml: [train]]
       outs: ["models/main/candidates/graft_${item}"]
 
   train:
@@ -92,7 +93,7 @@ stages:
       desc: Train one model, with out-of-fold and test predictions.
       cmd: forewarn stage train ${item}
       deps: *sides
-      params: [seed, "models.${item}", code.yaml: [models]]
+      params: [seed, "models.${item}", code.yaml: [train]]
       outs: ["models/main/candidates/${item}"]
 
   teach:
@@ -106,7 +107,7 @@ stages:
         - data/prepared/main/schema.json
         - data/prepared/main/train.parquet
         - data/prepared/main/test.parquet
-      params: [seed, "models.${item}", code.yaml: [models]]
+      params: [seed, "models.${item}", code.yaml: [teach]]
       outs: ["models/main/candidates/${item}"]
 
   fuse:
@@ -115,7 +116,7 @@ stages:
       desc: Train a model on the students that GRA finds most typical.
       cmd: forewarn stage train gra_${item}
       deps: *sides
-      params: [seed, models.fusion, "models.${item}", code.yaml: [models]]
+      params: [seed, models.fusion, "models.${item}", code.yaml: [train]]
       outs: ["models/main/candidates/gra_${item}"]
 
   terms:
@@ -127,14 +128,14 @@ stages:
       - term_by_term
       - models.hoeffding
       - models.fuzzy_hoeffding
-      - code.yaml: [models, compare, explain]
+      - code.yaml: [terms]
     outs: [models/terms.pkl, reports/figures/terms.json]
 
   champion:
     desc: Blend, calibrate and choose, from out-of-fold predictions alone.
     cmd: forewarn stage champion
     deps: [models/main/candidates, data/prepared/main/schema.json, data/prepared/main/train.parquet]
-    params: [candidates, champion, code.yaml: [models, compare]]
+    params: [candidates, champion, code.yaml: [champion]]
     outs:
       - models/main/champion/choice.json
       - models/main/champion/evaluated.pkl
@@ -149,7 +150,7 @@ stages:
       - data/prepared/main/plan.json
       - data/prepared/main/all.parquet
       - data/prepared/bands.json
-    params: [models.knn, models.gra, code.yaml: [models, watchlist]]
+    params: [models.knn, models.gra, code.yaml: [final]]
     outs: [models/final/main.pkl]
 
   weekly:
@@ -170,7 +171,7 @@ stages:
         - lms.stale_days
         - models.knn
         - models.gra
-        - code.yaml: [tables, models, watchlist]
+        - code.yaml: [weekly]
       outs: ["models/final/${item}.pkl"]
 
   watchlist:
@@ -178,7 +179,12 @@ stages:
     cmd: forewarn stage watchlist
     deps: [models/final, data/prepared/current]
     params:
-      [list, wording, checkpoints.main, today.yaml: [today.date], code.yaml: [tables, models, watchlist]]
+      - columns
+      - list
+      - wording
+      - checkpoints.main
+      - today.yaml: [today.date]
+      - code.yaml: [watchlist, untrained]
     outs: [lists/watchlist.csv, lists/watchlist.xlsx, data/prepared/scored]
 
   horizon:
@@ -195,7 +201,7 @@ stages:
         - checkpoints.raw_marks
         - lms.stale_days
         - list
-        - code.yaml: [tables, models, watchlist]
+        - code.yaml: [horizon, champion]
       outs: ["reports/figures/horizon/${item}.json"]
 
   explain:
@@ -206,7 +212,7 @@ stages:
       - data/prepared/main/schema.json
       - data/prepared/main/train.parquet
       - data/prepared/main/test.parquet
-    params: [seed, explain, code.yaml: [models, watchlist, explain]]
+    params: [seed, explain, code.yaml: [explain]]
     outs: [reports/figures/explanations.json, data/prepared/explanations]
 
   audit:
@@ -218,7 +224,7 @@ stages:
       - data/prepared/main/schema.json
       - data/prepared/main/train.parquet
       - data/prepared/main/test.parquet
-    params: [list, models.knn, models.gra, code.yaml: [models, watchlist, compare]]
+    params: [candidates, list, models.knn, models.gra, code.yaml: [audit]]
     outs: [reports/figures/audit.json]
 
   factors:
@@ -229,7 +235,7 @@ stages:
       - data/prepared/main/schema.json
       - data/prepared/main/train.parquet
       - data/prepared/main/test.parquet
-    params: [seed, drivers.outcome, drivers.ranking, code.yaml: [drivers, explain]]
+    params: [seed, drivers.outcome, drivers.ranking, code.yaml: [factors]]
     outs: [models/drivers/factors.json]
 
   drivers:
@@ -242,7 +248,7 @@ stages:
       - data/prepared/main/train.parquet
       - data/prepared/main/test.parquet
     params:
-      [seed, drivers.enabled, drivers.outcome, drivers.causes, drivers.groups, code.yaml: [drivers, causal]]
+      [seed, drivers.enabled, drivers.outcome, drivers.causes, drivers.groups, code.yaml: [drivers]]
     outs: [reports/figures/drivers.json, reports/drivers.csv]
 
   challenge:
@@ -255,7 +261,7 @@ stages:
         - data/prepared/main/schema.json
         - data/prepared/main/train.parquet
         - data/prepared/main/test.parquet
-      params: [seed, models.dt, "synthesis.trees.${item}", code.yaml: [models, synthesis]]
+      params: [seed, models.dt, "synthesis.trees.${item}", code.yaml: [challenge]]
       outs: ["models/main/synthetic/${item}/challengers"]
 
   assess:
@@ -264,7 +270,7 @@ stages:
       desc: Score a generator's fidelity and privacy.
       cmd: forewarn stage assess ${item}
       deps: *sample_and_sides
-      params: [seed, code.yaml: [synthesis]]
+      params: [seed, code.yaml: [assess]]
       outs: ["reports/figures/synthetic/${item}.json"]
 
   compare:
@@ -308,8 +314,9 @@ stages:
       - data/prepared/bands.json
       - data/prepared/split.json
       - data/prepared/main
+      - data/prepared/past
       - data/prepared/scored
       - models/main
       - reports/figures
-    params: [candidates, synthesis.generators, wording, code.yaml: [tables, report]]
+    params: [checkpoints.plotted, candidates, synthesis.generators, wording, code.yaml: [export]]
     outs: [lists/tables]

@@ -8,7 +8,7 @@ stages:
     cmd: forewarn stage untrained main
     deps: [rules.txt, data/prepared/current, data/prepared/checks.json]
     params:
-      [columns, checkpoints, today.yaml: [today.date], code.yaml: [tables, models, watchlist]]
+      [columns, checkpoints, today.yaml: [today.date], code.yaml: [untrained]]
     outs: [models/final/main.pkl]
 
   weekly:
@@ -18,5 +18,5 @@ stages:
       cmd: forewarn stage untrained ${item}
       deps: [rules.txt, data/prepared/current, data/prepared/checks.json]
       params:
-        [columns, checkpoints, today.yaml: [today.date], code.yaml: [tables, models, watchlist]]
+        [columns, checkpoints, today.yaml: [today.date], code.yaml: [untrained]]
       outs: ["models/final/${item}.pkl"]
