@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: demo test test-slow lint install
 
-demo: install
+demo: .venv/runnable
 	$(BIN)/forewarn demo
 
 test: install
@@ -22,7 +23,17 @@ lint: install
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	touch $@
+	$(BIN)/pip install --quiet --upgrade pip
+
+# The demo needs none of the tests' tools and peers.
+.venv/runnable: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing forewarn into .venv. The first time takes a few minutes."
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing forewarn and the tests' tools into .venv. The first time takes a few minutes."
+	$(INSTALL) ".[dev]"
+	@touch $@ .venv/runnable
