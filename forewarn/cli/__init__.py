@@ -20,7 +20,8 @@ def program() -> NoReturn:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    arguments = vars(build_parser().parse_args(words))
+    typed = sys.argv[1:] if words is None else words
+    arguments = vars(build_parser().parse_args(typed or ["--help"]))
     command = import_module(f"forewarn.cli.{arguments.pop('command')}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a column name's letters
         sys.stdout.reconfigure(errors="replace", line_buffering=True)

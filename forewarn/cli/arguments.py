@@ -10,7 +10,11 @@ from forewarn import __version__
 
 
 def build_parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="forewarn", description="Early warning of students at risk.")
+    parser = ArgumentParser(
+        prog="forewarn",
+        description="Early warning of students at risk.",
+        epilog="Begin with `forewarn demo`. `forewarn COMMAND --help` explains a command.",
+    )
     parser.add_argument("--version", action="version", version=f"forewarn {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -26,14 +30,13 @@ def build_parser() -> ArgumentParser:
     run.add_argument(
         "stages", nargs="*", metavar="STAGE", help="stop at these, such as champion or watchlist"
     )
-
     run.add_argument(
         "--as-of", type=_date, metavar="DATE", help="replay a past day, such as 2026-10-12"
     )
     _dask(run)
 
     score = command("score", "rank the students in a new file, with reasons")
-    score.add_argument("file", type=Path, metavar="FILE")
+    score.add_argument("file", type=Path, metavar="FILE", help="one row a student, as in the study")
     score.add_argument("--out", type=Path, required=True, help="the list, .csv or .xlsx")
     score.add_argument("--size", help="students to list, such as 40 or 20%% (default: list.size)")
     score.add_argument("--version", help="use this version's model, such as v2")
@@ -42,7 +45,9 @@ def build_parser() -> ArgumentParser:
     synthesize = command("synthesize", "write made-up students that resemble the past ones")
     synthesize.add_argument("--rows", type=_between(1, 1_000_000), required=True, metavar="N")
     synthesize.add_argument("--out", type=Path, required=True, help=".csv or .xlsx")
-    synthesize.add_argument("--generator", choices=["cart", "ctgan"], default="cart")
+    synthesize.add_argument(
+        "--generator", choices=["cart", "ctgan"], default="cart", help="default: cart"
+    )
 
     _operations(command)
 
@@ -79,8 +84,9 @@ def _init(init: ArgumentParser) -> None:
         help="a teacher's rules; with no past students, they alone make the list",
     )
     roles = init.add_argument_group("columns (the rest are worked out, and can be corrected)")
-    for role in ("id", "course", "term"):
-        roles.add_argument(f"--{role}", metavar="COLUMN")
+    roles.add_argument("--id", metavar="COLUMN", help="names the student in lists")
+    roles.add_argument("--course", metavar="COLUMN", help="each course gets its own list")
+    roles.add_argument("--term", metavar="COLUMN", help="models are tested on the latest")
     roles.add_argument("--exclude", metavar="PATTERN", help="leave these columns out", **several)
     roles.add_argument("--protected", metavar="COLUMN", help="audit, never predict", **several)
     terms = init.add_argument_group("terms")
@@ -95,7 +101,7 @@ def _init(init: ArgumentParser) -> None:
 def _exports(init: ArgumentParser, several: dict[str, Any]) -> None:
     lms = init.add_argument_group("a learning platform's exports (it asks for what it needs)")
     systems = ["oulad", "moodle", "canvas", "blackboard", "brightspace", "xapi", "mapped"]
-    lms.add_argument("--lms", dest="system", type=str.lower, choices=systems)
+    lms.add_argument("--lms", dest="system", type=str.lower, choices=systems, help="the platform")
     lms.add_argument("--day", type=_between(0, 1000), metavar="N", help="of the course, to warn on")
     lms.add_argument(
         "--pass-mark", type=float, metavar="N", help="a final grade below it is at risk"
@@ -103,7 +109,9 @@ def _exports(init: ArgumentParser, several: dict[str, Any]) -> None:
     lms.add_argument("--start", metavar="[TERM=]DATE", help="the first day of teaching", **several)
     lms.add_argument("--end", metavar="[TERM=]DATE", help="the term's last day", **several)
     lms.add_argument("--year", type=_between(1990, 2200), help="of a --start given without one")
-    lms.add_argument("--date-order", choices=["day-first", "month-first"])
+    lms.add_argument(
+        "--date-order", choices=["day-first", "month-first"], help="of a date like 3/4/26"
+    )
     lms.add_argument(
         "--known", metavar="ITEM[=DAY]", help="an undated item marked by then", **several
     )

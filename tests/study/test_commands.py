@@ -38,6 +38,10 @@ def test_init_refuses_bad_input_and_leaves_no_folder(spoil, message, course, tmp
     assert not (tmp_path / "study").exists()
 
 
+def test_the_bare_command_says_where_to_begin():
+    assert "Begin with `forewarn demo`" in forewarn().stdout
+
+
 def test_init_never_overwrites(quick, tmp_path):
     data = quick / "data/raw/course.csv"
     assert "is a study already" in refusal("init", quick, "--data", data, *INIT)
