@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/pip install -qq --constraint constraints.txt --editable
 
 .PHONY: demo test test-slow lint install
 
@@ -25,7 +25,6 @@ install: .venv/installed
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --upgrade pip
 
 # The demo needs none of the tests' tools and peers.
 .venv/runnable: pyproject.toml constraints.txt | $(BIN)/pip
