@@ -1,5 +1,6 @@
 """Cells as text: spacing, blanks and the spelling of categories."""
 
+import re
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -74,8 +75,12 @@ def as_categories(table: Table, header: str, keep: Iterable[str] = ()) -> pd.Ser
 
 
 def category_key(value: str) -> str:
-    """The form under which a value in a setting equals a value in the file."""
-    return fold(_code(tidy(value)))
+    """The form under which two spellings of a category are equal, in a file or a setting.
+
+    >>> [category_key(value) for value in ("Female.", "02", "B+")]
+    ['female', '2', 'b+']
+    """
+    return re.sub(r"(?<=[^\W\d])[.,;]$", "", fold(_code(tidy(value))))
 
 
 def _code(value: str) -> str:
@@ -98,7 +103,8 @@ def one_spelling(column: pd.Series, deciding: pd.Series | None = None) -> pd.Ser
     for rows in (column,) if deciding is None else (column[deciding], column):
         counts = rows.value_counts().sort_index().sort_values(ascending=False, kind="stable")
         for value in counts.index:
-            spellings.setdefault(fold(value), value)
+            spellings.setdefault(category_key(value), value)
     return by_value(
-        column, lambda values: values.map(lambda value: spellings[fold(value)]).astype("str")
+        column,
+        lambda values: values.map(lambda value: spellings[category_key(value)]).astype("str"),
     )

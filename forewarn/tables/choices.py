@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 from pydantic import ValidationError
@@ -57,9 +58,15 @@ def choose_outcome(table: Table, target: str, choices: Choices) -> Outcome:
     _refuse_both(choices)
     if choices.at_risk:
         labels = table.labels.get(target, {})
+
+        def is_held(value: str) -> bool:
+            return bool(is_among(values, [value]).any())
+
+        # --cuts takes commas, so people give them here too.
+        parts = ([typed] if is_held(typed) else typed.split(",") for typed in choices.at_risk)
         at_risk = [
-            value if is_among(values, [value]).any() else labels.get(category_key(value), value)
-            for value in choices.at_risk
+            value if is_held(value) else labels.get(category_key(value), value)
+            for value in map(str.strip, chain(*parts))
         ]
         return Outcome(at_risk=at_risk, blank=choices.blank_outcome)
     if len(numbers) <= len(text):

@@ -21,6 +21,9 @@ SEPARATORS = "\t;|,"
 # The other code pages cannot be told from cp1252 by a few accents, so they need the setting.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
+ACCOUNTING_ZERO = "-   "
+"""Excel's accounting formats show zero so, and put one space after every other number."""
+
 
 @dataclass(frozen=True)
 class Delimited:
@@ -35,11 +38,22 @@ class Delimited:
         Some programs leave out a row's last blanks, so the row must be shorter than all others.
         """
         last = self.grid.index[-1]
-        if self.text.endswith("\n") or table.index[-1] != last or pd.notna(table.iloc[-1, -1]):
+        if self.text.endswith("\n") or table.index[-1] != last:
             return False
+        if pd.notna(table.iloc[-1, -1]):
+            return _ends_in_mid_word(table.iloc[:, -1])
         widths = pd.Series(row_widths(self.text, self.separator, last)).rename(lambda n: n + 1)
         others = widths.reindex(table.index[:-1])
         return bool(widths.get(last, table.shape[1]) < min([table.shape[1], *others]))
+
+
+def _ends_in_mid_word(column: pd.Series) -> bool:
+    """Whether the last cell is a 'Pas' under many a 'Pass'. A number cut short looks whole."""
+    last, counts = column.iloc[-1], column.value_counts()
+    if counts[last] > 1 or not last[-1].isalpha():
+        return False
+    common = counts.index[counts >= 3]
+    return any(value.startswith(last) and value[len(last)].isalpha() for value in common)
 
 
 def read_delimited(path: Path, encoding: str | None) -> Delimited:
@@ -70,7 +84,16 @@ def read_delimited(path: Path, encoding: str | None) -> Delimited:
             "if that is the last row, the file was cut off, so export it again."
         ) from None
     grid.index += 1
+    if ACCOUNTING_ZERO in text:
+        grid = grid.apply(_with_accounting_zeros)
     return Delimited(grid.iloc[1:] if declared else grid, separator, text)
+
+
+def _with_accounting_zeros(column: pd.Series) -> pd.Series:
+    """Any other dash is a blank, as is one in a file that pads all its cells to one width."""
+    zeros = column == ACCOUNTING_ZERO
+    numbers = column[~zeros & column.str.contains(r"^[\d., ]+$")]
+    return column.mask(zeros, "0") if numbers.str.contains(r"\d $").all() else column
 
 
 def find_separator(opening: str) -> str:

@@ -8,20 +8,14 @@ import pandas as pd
 
 from forewarn.errors import InputError
 from forewarn.tables.cells import tidy_cells
+from forewarn.tables.summary_rows import without_summaries
 from forewarn.tables.table import name_rows, quote
 from forewarn.text import fold
 
 HEADER_ROWS = 50
-"""The header is among this many filled rows at the top, and a footer among as many at the end."""
+"""The header is among this many filled rows at the top."""
 
 UNNAMED = "unnamed column "
-TOTAL = r"(?:grand |sub-? ?)?totals?:?"
-SUMMARY = re.compile(
-    r"(?:(?:grand|class|overall|column) )?(?:totals?|totaal|totale|sum|summe|suma|soma|gesamt"
-    r"|(?:gesamt)?ergebnis|eindtotaal"
-    r"|averages?|avg|mean|median|m[eé]dia|promedio|moyenne|mittelwert|durchschnitt|gemiddelde"
-    r"|count|min|minimum|max|maximum|sd|std ?dev|standard deviation)(?:[ :(].*)?"
-)
 
 
 def find_table(
@@ -35,9 +29,7 @@ def find_table(
     top = _header_row(grid.head(HEADER_ROWS), expected)
     header, body = grid.loc[top], grid.loc[top + 1 :]
     body = body.drop(_repeated_headers(body, header))
-    body = body.drop(_footer(body))
-    first = body[header.first_valid_index()]
-    body = body[~first.str.fullmatch(TOTAL, case=False)]
+    body = without_summaries(body, header.first_valid_index())
 
     body = body.loc[:, header.notna() | body.notna().any()]
     names = [f"{UNNAMED}{place + 1}" if pd.isna(header[place]) else header[place] for place in body]
@@ -79,30 +71,3 @@ def _repeated_headers(body: pd.DataFrame, header: pd.Series) -> pd.Index:
         if body.empty:
             break
     return body.index
-
-
-def _footer(body: pd.DataFrame) -> list[int]:
-    """The last rows that are totals or remarks. A student with only an id is neither."""
-    footer = []
-    for position in range(len(body) - 1, max(len(body) - HEADER_ROWS, 0), -1):
-        cells = body.iloc[position].dropna()
-        label, above = cells.iloc[0], body[cells.index[0]].iloc[:position].dropna()
-        if (above == label).any() and not re.fullmatch(r"[-=_*]{3,}", label):
-            break
-        # Max is also a name, but then the row holds other words too.
-        figures = not cells.iloc[1:].str.match(r"[A-Za-z]{2}").any()
-        summary = figures and SUMMARY.fullmatch(fold(label))
-        sparse = len(cells) <= min(2, body.shape[1] // 2)
-        if not (summary or (sparse and _is_remark(label, above))):
-            break
-        footer.append(int(body.index[position]))
-    return footer
-
-
-def _is_remark(label: str, above: pd.Series) -> bool:
-    """Whether `label` is prose or a rule, unlike the ids or names above it."""
-    most_spaces = above.head(200).str.count(" ").quantile(0.9) if len(above) else 0
-    return bool(
-        re.search(r":( |$)|^[-=_*(]|^# ", label)
-        or label.count(" ") > most_spaces + (2 if most_spaces else 0)
-    )

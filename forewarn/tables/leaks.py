@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from forewarn.errors import InputError, did_you_mean
+from forewarn.errors import InputError
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.settings.data import Columns
 from forewarn.tables.bands import Bands
 from forewarn.tables.cohort import BAND
 from forewarn.tables.formula import find_formula
 from forewarn.tables.table import quote
-from forewarn.text import fold
 
 TOO_GOOD = 0.99
 FEWEST_MARKED = 30
@@ -31,15 +30,7 @@ def refuse_leaks(
     train: pd.DataFrame, columns: Columns, bands: Bands, allow: list[str]
 ) -> list[Leak]:
     """Stop on any leak in the training rows that is not allowed, and return the allowed ones."""
-    known = {fold(name): name for name in columns.root}
-    for name in allow:
-        if fold(name) not in known:
-            raise InputError(
-                f"checks.allow in params.yaml names '{name}', which is not a column."
-                + did_you_mean(name, columns.root)
-            )
-    allowed = {known[fold(name)] for name in allow}
-
+    allowed = set(allow)
     groups = _groups(train, columns, bands)
     at_risk = train[BAND].to_numpy() == 0
     found = (

@@ -24,15 +24,18 @@ GROUPING = {".": ", '", ",": ". '"}
 
 PATTERNS = {decimal: _pattern(decimal, group) for decimal, group in GROUPING.items()}
 PLAIN_NUMBER = r"^-?(?:\d+|0\.\d+|\d+\.(?:\d\d?|\d{4,}))$"
-LEAVE_OUT = "leave the column out (--exclude; the role unusable)"
+OTHER_ROLE = "give the column another role (--exclude; category or unusable in params.yaml)"
 SIGNS = r"^[$€£¥%] ?| ?[$€£¥%]$"
+NO_MONEY = r"^(?:[$€£¥] ?-|- ?[$€£¥])$"
+"""How accounting formats show zero."""
 UNIT = r"( [A-Za-z]{1,8}\.?| ?/ ?\d{1,3})$"
 
 
 def _bare(values: pd.Series) -> pd.Series:
     """Without signs, and without a unit such as 'min' or '/ 20' if the column has only one."""
     bare = values if values.str.isascii().all() else values.str.translate(PLAIN)
-    bare = bare.str.replace("\N{MINUS SIGN}", "-").str.replace(SIGNS, "", regex=True)
+    bare = bare.str.replace("\N{MINUS SIGN}", "-").str.replace(NO_MONEY, "0", regex=True)
+    bare = bare.str.replace(SIGNS, "", regex=True)
     with_unit = bare[bare.str.fullmatch(r"-?[\d., ]+(?: [A-Za-z]+\.?|/ ?\d+)")]
     if with_unit.str.extract(UNIT)[0].nunique() == 1 and len(with_unit) > len(bare) / 2:
         return bare.str.replace(UNIT, "", regex=True)
@@ -91,7 +94,7 @@ def _either(readings: pd.DataFrame, decimal: str) -> pd.Series:
     return readings[decimal].fillna(readings["," if decimal == "." else "."])
 
 
-def as_numbers(table: Table, header: str, otherwise: str = LEAVE_OUT) -> pd.Series:
+def as_numbers(table: Table, header: str, otherwise: str = OTHER_ROLE) -> pd.Series:
     """A column as floats. '85%' is 85. Text and undecidable numbers are refused by row."""
     if (plain := _plain(table, header)) is not None:
         return plain.mask(plain.isin(_missing_codes(table)))

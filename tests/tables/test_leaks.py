@@ -36,7 +36,7 @@ def test_a_leak_stops_the_run_until_it_is_allowed(init, course, make, kind):
     proposal = init(course.assign(late=make(course["final_score"])))
     with pytest.raises(InputError, match=r"(?s)'late'.*unusable.*checks\.allow"):
         screen(proposal)
-    assert [(leak.columns, leak.kind) for leak in screen(proposal, ["LATE"])] == [(["late"], kind)]
+    assert [(leak.columns, leak.kind) for leak in screen(proposal, ["late"])] == [(["late"], kind)]
 
 
 def test_a_column_that_marks_one_merged_value_is_a_leak(init, graded):
@@ -62,11 +62,6 @@ def test_the_parts_of_a_sum_are_named(init, course):
 def test_more_columns_than_students_make_no_formula(init, course):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 60))).add_prefix("item ")
     assert screen(init(course.head(40).join(noise), cuts="mean")) == []
-
-
-def test_a_misspelt_allowance_is_refused(init, course):
-    with pytest.raises(InputError, match="Did you mean 'midterm'"):
-        screen(init(course), ["midtrem"])
 
 
 def test_public_tables(real_data, save):

@@ -143,3 +143,12 @@ def test_numbers_mixed_with_text_never_turn_into_categories_unannounced(init, co
     with pytest.raises(InputError, match="'midterm' should hold numbers"):
         init(course)
     assert init(course, missing=["absent"]).settings.columns.root["midterm"] == "number"
+
+
+def test_at_risk_values_may_be_joined_by_commas_unless_one_holds_a_comma(init, graded):
+    assert init(graded, at_risk=["Fail, Withdrawn"]).settings.outcome.at_risk == [
+        "Fail",
+        "Withdrawn",
+    ]
+    resit = graded.replace("Fail", "Fail, may resit")
+    assert init(resit, at_risk=["Fail, may resit"]).settings.outcome.at_risk == ["Fail, may resit"]

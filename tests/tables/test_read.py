@@ -35,6 +35,10 @@ TEXTS = {
     "titles": "Biology 101\nExported:,1 May\n\n" + CLEAN,
     "a row of group headings": "About,,,,,Activity,,,,,Marks\n" + CLEAN,
     "totals and a remark": CLEAN + "Average,,,,,9.1,18\n\nPrinted by the registry\n",
+    "an average in mid-file": CLEAN.replace("SIM00050", "Average,,,,,9.1,18\nSIM00050"),
+    "averages of groups": CLEAN.replace("SIM00050", ",Autumn Average,,,,9.1\nSIM00050")
+    + ",Spring Average,,,,9.3\n",
+    "a stray full stop": CLEAN.replace(",female,", ",female.,", 2).replace(",yes,", ",Yes.,", 1),
     "a German total": CLEAN + "Gesamtergebnis,,,,,9.1,18\n",
     "empty rows and columns": "".join(f",{line},,\n,,\n" for line in CLEAN.splitlines()),
     "a repeated header": CLEAN.replace("SIM00050", HEADER + "\nSIM00050"),
@@ -99,6 +103,45 @@ def test_the_encoding_setting_reads_other_code_pages(save):
 @pytest.mark.parametrize("last", ["Max,Weber,5,6", "Eva,,,"])
 def test_a_last_student_is_not_taken_for_a_footer(save, last):
     assert len(read(save(f"id,surname,mark,quiz\nAna,Silva,1,2\nBo,Li,3,4\n{last}\n")).cells) == 3
+
+
+@pytest.mark.parametrize(
+    ("rows", "students"),
+    [
+        ("Ana Bo Average Cy Di Average", "Ana Bo Cy Di"),
+        ("Ana Bo Cy Max", "Ana Bo Cy Max"),
+        ("Ana Max Bo Min_Chen Average", "Ana Max Bo Min_Chen"),
+        ("Ana Bo Cy Min_Chen Max_Weber", "Ana Bo Cy Min_Chen Max_Weber"),
+        ("Ana Bo Cy Max Min", "Ana Bo Cy"),
+        ("Ana Bo Cy Mean Max", "Ana Bo Cy"),
+        ("s1 s2 s3 Max", "s1 s2 s3"),
+        ("Good Good Average Good Good Average Good", "Good Good Average Good Good Average Good"),
+    ],
+)
+def test_among_figures_alone_a_summary_is_told_from_a_name_or_a_rating(save, rows, students):
+    text = "".join(f"{label.replace('_', ' ')},{n}\n" for n, label in enumerate(rows.split()))
+    kept = read(save(f"id,mark\n{text}")).cells["id"]
+    assert kept.str.replace(" ", "_").tolist() == students.split()
+
+
+@pytest.mark.parametrize(
+    ("cells", "middle"),
+    [
+        ((" 12.00 ", " -   ", " 7.50 "), 0),
+        ((" $12.00 ", " $-   ", " $7.50 "), 0),
+        (("12 €", "- €", "7.5 €"), 0),
+        (("12", "-", "7.5"), -1),
+        (("12  ", "-   ", "7.5 "), -1),
+    ],
+)
+def test_a_dash_is_zero_only_as_accounting_formats_write_it(save, cells, middle):
+    text = "id,mark\n" + "".join(f"s{n},{cell}\n" for n, cell in enumerate(cells))
+    assert as_numbers(read(save(text)), "mark").fillna(-1).tolist() == [12, middle, 7.5]
+
+
+@pytest.mark.parametrize("end", ["Pass", "Pas\n", "Fail", "B"])
+def test_a_last_word_that_may_be_whole_is_read(save, end):
+    assert len(read(save("id,mark\n" + "1,Pass\n2,B+\n" * 3 + f"7,{end}")).cells) == 7
 
 
 def test_a_percent_cell_in_xlsx_reads_as_it_is_shown(tmp_path):
@@ -171,13 +214,14 @@ def test_spss_labels_name_the_outcome_and_describe_the_columns(tmp_path, at_risk
         ("id,mark\n" + "1,2\n" * 300 + "secret,3,4\n", "a.csv", "headers in row 302"),
         ('id,mark\n1,2\n"secret,3\n4,5\n', "a.csv", "row 3: a quotation mark"),
         ("id,quiz,mark\n1,2,3\nsecret,4", "a.csv", "stops in the middle of row 3"),
+        ("id,mark\n" + "1,secrets\n" * 3 + "2,secret", "a.csv", "middle of row 5"),
         (b"PK\x03\x04secret", "a.xlsx", "damaged"),
         ("<table><tr><td>secret", "a.xls", "web page"),
         (b"secret", "a.sav", "damaged"),
         (b"secret", "a.parquet", "damaged"),
         (bytes(range(256)), "a.csv", "cannot be read as"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_file_is_refused_by_cause_without_quoting_it(save, content, name, message):
     with pytest.raises(InputError, match=message) as refusal:
