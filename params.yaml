@@ -1,7 +1,7 @@
 # A study's settings. After a change, `forewarn run` redoes only the stages that it affects.
-format: 1
+format: 1  # of the study; leave it as it is
 title: Simulated course (no real students)  # heads the report
-seed: 0
+seed: 0  # of the split and of every model; the same seed gives the same results
 
 data:
   file: data/raw/simulated_course.csv
@@ -14,7 +14,7 @@ outcome:
   history: true  # false for a new course: nothing is trained, and rules.txt alone makes the list
   at_risk: []  # for a text or coded outcome: the values that mean at risk, in quotes
   cuts: [60, 80]  # for a score: below the first cut is at risk; a score on a cut goes above it
-  names: []  # the bands' names, lowest first, in place of the default ones
+  names: []  # the bands' names, the at-risk band first, in place of the default ones
   blank: null  # a blank outcome in a closed term: at_risk, or drop
   drop: []  # outcome values whose students are left out, such as ["Transferred"]
   merge_others: false  # true makes one band of all the values that are not at risk
@@ -51,9 +51,10 @@ checks:
   expectations: []
 
 split:
-  method: auto  # term tests on the latest closed term; stratified, on a share; auto prefers term
-  test_share: 0.3
-  folds: 5
+  # The test set. term is the latest closed term, and stratified a share of each band.
+  method: auto  # term where that is possible, and else stratified
+  test_share: 0.3  # of past students, if stratified
+  folds: 5  # of cross-validation on the training students, which chooses the model
 
 # For a learning platform's exports, in the folder that data.file names.
 lms:
@@ -63,7 +64,7 @@ lms:
   known: {}  # for items without dates, the day by which their marks are known: {"Quiz 1": 14}
   out_of: {}  # items' full marks, where the files do not give them: {"Quiz 1": 20}
   ignore: []  # the ids of staff and test accounts
-  stale_days: 7  # a running course's log may end this many days before the scoring date
+  stale_days: 7  # the most days that a log may lack, after the start or before the scoring date
   mapping: {}  # for mapped: each table's file or SQL source, and its columns
 
 # Days of the course, for a platform's exports. Lists use the latest whole week.
@@ -94,21 +95,24 @@ wording:
   phrases: {roll_calls: "Attended {} of 12 roll calls"}
   values: {}  # words for a column's codes, such as {debtor: {"0": "no", "1": "yes"}}
 
+# The models to train and compare. The best becomes the champion, which makes the list.
 candidates:
-  # Weaker, but they explain in other ways: ripper, bayes_net and hoeffding.
+  # You may add ripper, bayes_net and hoeffding, which are weaker but explain in other ways.
   models: [dnn, logistic, forest, xgboost, dt, knn, gra, fuzzy_hoeffding]
   grafts: [dnn]  # the model in the tree's leaves: dnn gives graft; knn and gra, graft_knn and graft_gra
   fusions: [dnn, dt, knn]  # the model that learns from GRA's pick of students: gra_dnn and so on
   taught: [kbann]  # the network that starts as your rules in rules.txt; [] skips it
   blend: [logistic, forest, xgboost, dnn]  # the members of blend
 
+# Each model's options. One that is not named under candidates or term_by_term is not trained,
+# except that knn and gra are also the list's safeguards.
 models:
   dt:
     complexity: [0.001, 0.01]  # the range of pruning to try, as a share of the root's impurity
-    max_depth: null
-    min_leaf: 10
+    max_depth: null  # null leaves it to the pruning
+    min_leaf: 10  # students; no fewer, since the report shows each leaf
   dnn:
-    hidden: [48, 32, 32, 16]  # with the output layer, five layers
+    hidden: [48, 32, 32, 16]  # the units in each hidden layer
     activation: relu  # or tanh, sigmoid
     dropout: 0.1
     learning_rate: 0.005
@@ -117,7 +121,7 @@ models:
     max_steps: 3000
     patience: 6  # checks without gain before training stops
   knn:
-    k: null  # null leaves it to cross-validation
+    k: null  # neighbours; null leaves it to cross-validation
     weighting: auto  # of columns by relevance: equal, mild, strong; auto leaves it to cross-validation
   gra:
     k: null
@@ -128,14 +132,14 @@ models:
   forest:
     trees: 200
     min_leaf: 3
-    column_share: 0.25
+    column_share: 0.25  # tried at each split
   xgboost:
     depth: null  # null grows with the table
     learning_rate: 0.06
-    max_rounds: 1000
+    max_rounds: 1000  # it stops sooner, at the best round on held-out students
   ripper:
     max_rules: 8  # for each band
-    max_conditions: 4
+    max_conditions: 4  # in a rule
     passes: 2  # of revising the rules
   bayes_net:
     forbidden: []  # arrows, from and to, such as [[midterm, homework], ["*", lab_group]]
@@ -146,7 +150,7 @@ models:
   hoeffding:
     grace_period: 200  # students between a leaf's attempts to split
     split_confidence: 1.0e-7  # the accepted chance of a wrong split
-    tie_threshold: 0.05
+    tie_threshold: 0.05  # it splits anyway once the Hoeffding bound is under this
     min_fraction: 0.01  # of a leaf's students, on each of two branches
   fuzzy_hoeffding:
     sets: 5  # VERY LOW to VERY HIGH; 3 gives LOW, MEDIUM and HIGH
@@ -161,7 +165,7 @@ models:
     trust: 1.0  # how hard the weights are pulled back to the rules
     steps: 100  # of training; 0 leaves the rules as written
   graft:
-    depth: 3
+    depth: 3  # of the tree that routes students to the leaves' models
     min_leaf: 30
   fusion:
     keep: [0.55, 0.69]  # counts or shares of the training students; each is tried
@@ -172,6 +176,7 @@ champion:
   readable_only: false  # true rules out networks, forests, boosting and the blend
   margin: 0.005  # a more readable model wins if its log loss is within this share of the best
 
+# Trees trained on synthetic students are compared too, but never become the champion.
 synthesis:
   generators: [ctgan, cart]  # [] skips synthesis
   trees:  # trained on each generator's rows: a multiple of the real ones, or equal bands
@@ -184,14 +189,14 @@ synthesis:
   ctgan:
     preset: small  # or wide, deep
     steps: 3000  # the most batches to train on; a small table takes fewer
-    max_rows: 10000
+    max_rows: 10000  # real rows learnt from
 
 term_by_term:
   models: [fuzzy_hoeffding, hoeffding]  # tested on each closed term, then trained on it; [] skips this
 
 compare:
   control: dnn  # for Bonferroni-Dunn and Holm; the champion stands in if it is not trained
-  alpha: 0.05
+  alpha: 0.05  # the level at which two models are said to differ
   resamples: 1000  # for bootstrap intervals
 
 explain:
@@ -201,11 +206,10 @@ explain:
 drivers:
   enabled: true
   outcome: auto  # score or at_risk; auto takes the score, unless there is none or over 5% are blank
-  tuning:
+  tuning:  # of the models whose best ranks the factors
     models: [lasso, forest, xgboost, network, svr]
     trials: 20  # for each model
-    folds: [5]  # over which they are compared; [2, 3, 4, 5, 6, 7] sweeps
-    max_rows: 1000  # students in a trial; the comparison takes four times as many
+    folds: [5]  # over which they are compared; with several, such as [2, 3, 4], all their folds count
   ranking:
     top: 5  # factors to test as causes
     resamples: 20  # to see how steady the top is

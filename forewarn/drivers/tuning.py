@@ -20,8 +20,8 @@ from forewarn.settings.drivers import Tuning
 
 FEWEST_STUDENTS = 30
 TUNING_FOLDS = 3
-COMPARED_ROWS = 4
-"""Times the rows of a trial. Comparing on few would count against the flexible families."""
+TRIAL_ROWS, COMPARED_ROWS = 1000, 4000
+"""Comparing on as few as a trial has would count against the flexible families."""
 CLOSE = 0.01
 """Among models whose mean error is within this share of the least, the steadiest is chosen."""
 
@@ -41,7 +41,7 @@ def tune(students: pd.DataFrame, scores: np.ndarray, budget: Tuning, seed: int =
     if len(students) < FEWEST_STUDENTS:
         raise InputError(f"Tuning needs at least {FEWEST_STUDENTS} students.")
     order = content_order(students, scores)
-    few, more = order[: budget.max_rows], order[: COMPARED_ROWS * budget.max_rows]
+    few, more = order[:TRIAL_ROWS], order[:COMPARED_ROWS]
     trial_folds = _folds(students.iloc[few], scores[few], [TUNING_FOLDS], seed)
     folds = _folds(students.iloc[more], scores[more], budget.folds, seed + 1)
     models = []

@@ -23,7 +23,6 @@ class Tuning(Section):
     )
     trials: int = Field(default=20, ge=1, le=1000)
     folds: Folds = Field(default=[5], min_length=1)
-    max_rows: int = Field(default=1000, ge=100)
 
 
 class Ranking(Section):

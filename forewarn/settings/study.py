@@ -1,5 +1,6 @@
 """All of params.yaml."""
 
+import re
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
@@ -24,9 +25,15 @@ def _distinct(names: list[Any]) -> list[Any]:
     return names
 
 
+def _size(typed: str) -> str:
+    if not re.fullmatch(r"[1-9][0-9]?x|balanced", typed):
+        raise ValueError("should be a multiple of the real students, such as 3x, or balanced")
+    return typed
+
+
 Distinct = AfterValidator(_distinct)
 Generator = Literal["cart", "ctgan"]
-Size = Annotated[str, Field(pattern=r"^([1-9][0-9]?x|balanced)$")]
+Size = Annotated[str, AfterValidator(_size)]
 Day = Annotated[int, Field(ge=0, le=1000)]
 
 
@@ -126,6 +133,11 @@ class Settings(TableSettings):
         _refer("models", [self.compare.control], known, "compare.control")
         if self.champion.name:
             _refer("candidates", [self.champion.name], candidates.names, "champion.name")
+        if self.drivers.enabled and self.drivers.outcome == "score" and self.outcome.at_risk:
+            raise ValueError(
+                "drivers.outcome is score, but the outcome is words or codes (outcome.at_risk). "
+                "Set it to auto."
+            )
         if self.lms.system:  # its columns are mostly features, which are not known yet
             files = [PurePath(source.file or "") for source in self.lms.mapping.values()]
             if any(file.is_absolute() or ".." in file.parts for file in files):

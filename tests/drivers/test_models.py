@@ -41,9 +41,11 @@ def test_the_quick_svr_predicts_as_libsvm_does():
     assert model.predict(matrix) == pytest.approx(SVR.predict(model, matrix), abs=1e-4)
 
 
-def test_tuning_keeps_to_its_rows_and_ignores_their_order(rows):
+def test_tuning_keeps_to_its_rows_and_ignores_their_order(rows, monkeypatch):
+    monkeypatch.setattr("forewarn.drivers.tuning.TRIAL_ROWS", 100)
+    monkeypatch.setattr("forewarn.drivers.tuning.COMPARED_ROWS", 400)
     students, scores = rows
-    budget = Tuning(models=["lasso", "svr"], trials=5, folds=[2, 3], max_rows=100)
+    budget = Tuning(models=["lasso", "svr"], trials=5, folds=[2, 3])
     found = tune(students, scores, budget)
     assert found == tune(students[::-1], scores[::-1], budget)
     assert (found.tuned_on, found.compared_on) == (100, 400)

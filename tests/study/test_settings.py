@@ -18,6 +18,10 @@ from forewarn.tables.propose import propose
 TEMPLATE = (forewarn.TEMPLATE / "params.yaml").read_text()
 
 
+def line_of(text):
+    return TEMPLATE[: TEMPLATE.index(text)].count("\n") + 1
+
+
 @pytest.mark.parametrize(
     ("typed", "mistyped", "message"),
     [
@@ -38,6 +42,15 @@ TEMPLATE = (forewarn.TEMPLATE / "params.yaml").read_text()
         ("generators: [ctgan, cart]", "generators:", r"write \[\] for none"),
         ("  folds: 5", "\tfolds: 5", r"params.yaml, line \d+"),
         ("  folds: 5", "  folds: 5\n  folds: 4", r"line \d+: found duplicate key"),
+        ("  terms: {}", "  terms: {spring: {strat: 2026-01-12}}", r"Did you mean 'start'\?"),
+        ("  mapping: {}", "  mapping: {events: {fiel: a.csv}}", r"Did you mean 'file'\?"),
+        ("cuts: [60, 80]", "cuts: 60,80", "outcome.cuts: .* square brackets"),
+        ("cuts: [60, 80]", "cuts: [60, 80", f"line {line_of('cuts:')}: a bracket"),
+        ("midterm: number", "midterm:number", f"line {line_of('midterm: number')}: .* colon"),
+        ("  quizzes: number", "quizzes: number", "or above: .* indented alike"),
+        ("test_share: 0.3", "test_share: 30%", "split.test_share: .* no %"),
+        ("[3x, 5x]", "[3, 5]", "such as 3x"),
+        ("allow: []", "allow: [midtrem]", r"checks.allow .*Did you mean 'midterm'\?"),
         ("format: 1", "format: 99", "newer forewarn"),
     ],
 )
