@@ -3,6 +3,11 @@
 import unicodedata
 from collections.abc import Collection
 
+_YES_AND_NO = "yes/no y/n true/false t/f 1/0 sí/no si/no sim/não oui/non ja/nein ja/nee"
+ANSWERS = [tuple(pair.split("/")) for pair in _YES_AND_NO.split()]
+"""Each word for yes, with the word for no that goes with it."""
+YES, NO = map(frozenset, zip(*ANSWERS, strict=True))
+
 
 def tidy(text: str) -> str:
     """`text` with accents composed, no outer spaces and single inner ones."""

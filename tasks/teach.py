@@ -3,7 +3,7 @@ import pandas as pd
 from forewarn.knowledge.conditions import check_categories
 from forewarn.knowledge.lessons import lessons_of
 from forewarn.knowledge.parse import parse_rules, read_rules
-from forewarn.knowledge.starter import lms_features
+from forewarn.knowledge.rules import RuleSet
 from forewarn.models.registry import variants
 from forewarn.study import paths
 from forewarn.study.store import Workspace
@@ -16,7 +16,7 @@ def run(study: Workspace, name: str) -> None:
     text, plan = read_rules(study.read(paths.RULES)), study.read(paths.PLAN).decode()
     rules = parse_rules(text)
     # The champion's recipe is refitted for other weeks, whose features differ from these.
-    optional = lms_features(rules) if plan else ()
+    optional = _features(study, rules) if plan else ()
     train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
     rules.check(columns.predictors, optional, columns.having("protected", "personal"))
     check_categories(rules, pd.concat([train.students, test.students]))
@@ -24,3 +24,10 @@ def run(study: Workspace, name: str) -> None:
     (model,) = variants(name, settings.models, settings.seed)
     train_and_write(study, name, [model.set_params(rules=text, optional=optional)])
     study.write_record(paths.LESSONS, lessons_of(model, train.students, train.bands, test.students))
+
+
+def _features(study: Workspace, rules: RuleSet) -> tuple[str, ...]:
+    from forewarn.knowledge.features import features_for
+    from forewarn.lms.store import scan_records
+
+    return features_for(rules, scan_records(study.root / paths.PAST.parent), finished=True)

@@ -3,7 +3,6 @@ import pandas as pd
 from forewarn.knowledge.conditions import check_categories
 from forewarn.knowledge.parse import read_rules, some_rules
 from forewarn.knowledge.rules import RuleSet
-from forewarn.knowledge.starter import lms_features
 from forewarn.knowledge.untrained import NoUsableRuleError, RulesAlone
 from forewarn.study import paths
 from forewarn.study.store import Workspace
@@ -17,7 +16,7 @@ def run(study: Workspace, checkpoint: str) -> None:
     columns, main = settings.columns, settings.checkpoints.main
     text = read_rules(study.read(paths.RULES))
     rules = some_rules(text, paths.RULES)
-    features = () if main is None else lms_features(rules)
+    features = () if main is None else _features(study, rules)
     # Checked on all classes: those of one week may be none, or lack a course that a rule names.
     rules.check(columns.predictors, features, columns.having("protected", "personal"))
     check_categories(rules, students[columns.predictors])
@@ -34,6 +33,13 @@ def run(study: Workspace, checkpoint: str) -> None:
             raise
         model = None  # these classes wait, and the others' lists go on
     study.write_model(paths.final(checkpoint), model)
+
+
+def _features(study: Workspace, rules: RuleSet) -> tuple[str, ...]:
+    from forewarn.knowledge.features import features_for
+    from forewarn.lms.store import scan_records
+
+    return features_for(rules, scan_records(study.root / paths.CURRENT.parent), finished=False)
 
 
 def _at_day(

@@ -11,11 +11,11 @@ from forewarn.errors import InputError, did_you_mean
 from forewarn.explain.bins import is_number
 from forewarn.models.encoding import Category
 from forewarn.settings.watchlist import Wording
-from forewarn.text import fold
+from forewarn.tables.cells import category_key
+from forewarn.text import ANSWERS, fold
 
 TREATED_SHARE = 1 / 3
 """Of a number, the top third is treated. That leaves two students to choose each match from."""
-YES = ("yes", "y", "true", "1", "1.0", "treated", "treatment")
 
 Cut = float | str | Sequence[str]
 
@@ -38,8 +38,9 @@ class Treatment(BaseModel, frozen=True):
         """1 for the treated, 0 for the untreated, and blank for neither."""
         cells = students[self.column]
         if self.cut is None:
-            wanted = {fold(value) for value in self.values}
-            treated = cells.isin([c for c in cells.dropna().unique() if fold(str(c)) in wanted])
+            wanted = set(map(category_key, self.values))
+            held = cells.dropna().unique()
+            treated = cells.isin([each for each in held if category_key(str(each)) in wanted])
         else:
             treated = cells < self.cut if self.below else cells >= self.cut
         flags = treated.fillna(False).astype(float)
@@ -76,7 +77,7 @@ def make_treatment(
     values = cells.dropna().drop_duplicates()
     if not is_number(cells):
         treatment = _of_category(cells, typed, outcome)
-        values = values[~values.map(lambda value: fold(str(value))).duplicated()]
+        values = values[~values.map(lambda value: category_key(str(value))).duplicated()]
     elif typed:
         treatment = _at_typed_cut(str(cells.name), typed)
     else:
@@ -92,11 +93,11 @@ def make_treatment(
 
 def _of_category(cells: pd.Series, typed: list[str], outcome: pd.Series | None) -> Treatment:
     column = str(cells.name)
-    spellings = {fold(str(value)) for value in cells.dropna().unique()}
+    spellings = {category_key(str(value)) for value in cells.dropna().unique()}
     category = Category(cells)
     common = category.levels[: len(category.keys)]
     for value in typed:
-        if fold(value) not in spellings:
+        if category_key(value) not in spellings:
             hint = did_you_mean(value, common) or f" Common ones are: {', '.join(common[:8])}."
             raise InputError(f"Column '{column}' has no value '{value}'.{hint if common else ''}")
     return Treatment(column=column, values=typed or _default_value(category, cells, outcome))
@@ -133,4 +134,8 @@ def _default_value(category: Category, cells: pd.Series, outcome: pd.Series | No
         totals = np.bincount(codes.astype(int), gaps)[: len(common)]
         return [common[int((totals**2 / (sizes * (len(cells) - sizes))).argmax())]]
     by_size = [common[at] for at in np.argsort(-category.counts[: len(common)], kind="stable")]
-    return [value for value in common if fold(value) in YES][:1] or by_size[:2][-1:]
+    # T is a yes beside F, but not beside A.
+    held = set(map(category_key, common))
+    words = {"treated", "treatment", *(yes for yes, no in ANSWERS if no in held)}
+    treated = [value for value in common if category_key(value) in words]
+    return treated[:1] or by_size[:2][-1:]

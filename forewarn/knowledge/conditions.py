@@ -10,14 +10,14 @@ from scipy.special import expit, logit
 from forewarn.errors import did_you_mean
 from forewarn.knowledge.rules import Condition, RuleSet, quoted, refusal
 from forewarn.privacy import SMALLEST_GROUP
-from forewarn.text import fold
+from forewarn.tables.cells import category_key
+from forewarn.text import ANSWERS, NO, YES, fold
 
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 STEEPNESS = 2.0
 """A soft threshold is the sigmoid of this many times the distance from it, in SDs."""
 CERTAIN = 40.0
 """Log-odds whose sigmoid rounds to 1."""
-YES, NO = ("yes", "y", "true", "t", "1"), ("no", "n", "false", "f", "0")
 
 
 class Gauge:
@@ -72,9 +72,10 @@ class Gauge:
         if self.test == "blank":
             return cells.isna().to_numpy()
         if not self.numeric:
-            wanted = YES if self.test == "high" else (fold(self.value),)
+            wanted = YES if self.test == "high" else {category_key(self.value)}
             codes, spellings = pd.factorize(cells)
-            return np.array([*(fold(str(each)) in wanted for each in spellings), False])[codes]
+            held = [category_key(str(each)) in wanted for each in spellings]
+            return np.array([*held, False])[codes]
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         if self.test == "=":
             return values == _number(self.value)
@@ -82,7 +83,10 @@ class Gauge:
 
 
 def check_categories(rules: RuleSet, students: pd.DataFrame) -> None:
-    """Refuses a category that none of `students` has, which is nearly always a slip."""
+    """Refuses a category that none of `students` has, which is nearly always a slip.
+
+    A yes is no slip where all have the no that goes with it, nor the other way round.
+    """
     texts = {
         fold(str(name)): cells
         for name, cells in students.items()
@@ -91,13 +95,16 @@ def check_categories(rules: RuleSet, students: pd.DataFrame) -> None:
     for test in rules.tests:
         if test.test == "=" and (cells := texts.get(fold(test.name))) is not None:
             counts = cells.value_counts()
-            if fold(test.value) not in [fold(str(level)) for level in counts.index]:
+            held = {category_key(str(each)) for each in counts.index}
+            value = category_key(test.value)
+            if value not in held and held | {value} not in map(set, ANSWERS):
                 common = [str(level) for level in counts.index[counts >= SMALLEST_GROUP]]
                 such = f", such as '{common[0]}'" if common else ""
+                remedy = f" Write it as the data has it{such}, or take it out of the rule."
                 raise refusal(
                     test.line,
                     f"no student has '{test.value}' in the column '{test.name}'."
-                    + (did_you_mean(test.value, common) or f" Write it as the data has it{such}."),
+                    + (did_you_mean(test.value, common) or remedy),
                 )
 
 
@@ -107,7 +114,7 @@ def _refuse_mismatch(condition: Condition, known: pd.Series, numeric: bool) -> N
         raise refusal(condition.line, f"'{name}' holds numbers, so compare it with a number.")
     if numeric or test in ("=", "blank"):
         return
-    if test != "high" or any(fold(str(each)) not in YES + NO for each in known.unique()):
+    if test != "high" or any(category_key(str(each)) not in YES | NO for each in known.unique()):
         raise refusal(
             condition.line,
             f"'{name}' holds categories, so name one of them, as in: {quoted(name)} = \"a value\".",

@@ -1,11 +1,10 @@
 """The rules files that a new study starts with."""
 
-import re
 from collections.abc import Iterable
 from importlib.resources import files
 
-from forewarn.knowledge.rules import RuleSet, quoted
-from forewarn.text import fold, tidy
+from forewarn.knowledge.rules import quoted
+from forewarn.text import tidy
 
 SYNTAX = """\
 # What you know of students at risk, as rules. A line that starts with # is a comment.
@@ -17,8 +16,6 @@ SYNTAX = """\
 #
 # All rules must lead to the concept AtRisk.
 """
-_ANY = "[a-z0-9_]+"
-"""In place of the label of a kind of activity, or of an item."""
 
 
 def lms_rules() -> bytes:
@@ -31,16 +28,3 @@ def blank_rules(columns: Iterable[str]) -> bytes:
     listed = "".join(f"#   {quoted(tidy(column))}\n" for column in columns)
     switch = "# To use them, set candidates.taught to [kbann] in params.yaml.\n"
     return f"{SYNTAX}{switch}#\n# This study's columns:\n{listed}".encode()
-
-
-def lms_features(rules: RuleSet | None = None) -> tuple[str, ...]:
-    """The features that a platform's records can give, though a given day may lack some.
-
-    Any kind of activity or item may come later in a term, so those that `rules` name count too.
-    """
-    from forewarn.features.catalogue import catalogue
-
-    every = [feature.column for feature in catalogue(0, {_ANY: ""}, {_ANY: ""})]
-    labelled = re.compile("|".join(name for name in every if _ANY in name))
-    named = dict.fromkeys(fold(test.name) for test in rules.tests) if rules else {}
-    return (*(name for name in every if _ANY not in name), *filter(labelled.fullmatch, named))

@@ -44,10 +44,6 @@ class RulesAlone:
             )
         return self
 
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(gauge.column for gauge in self.network_.gauges))
-
     def risk(self, students: pd.DataFrame) -> np.ndarray:
         return expit(self.network_.untrained(self._truths(students))[:, -1])
 

@@ -19,6 +19,8 @@ GROUPS = ["A"] * 30 + ["B"] * 20 + ["C"] * 10 + ["rare"]
         ([1] * 80 + [0] * 10, None, ("1", "0"), 80),
         (["Yes"] * 20 + ["yes "] * 10 + ["No"] * 10, None, ("Yes", "No"), 30),
         ([False] * 10 + [True] * 30, None, ("True", "False"), 30),
+        (["Ja"] * 30 + ["Nein"] * 10, None, ("Ja", "Nein"), 30),
+        (["T"] * 30 + ["A"] * 10, None, ("A", "T"), 10),
         (["x"] * 10 + [None] * 30, None, ("x", "blank"), 10),
         (GROUPS, None, ("B", "the rest"), 20),
         (GROUPS, ["a", "C"], ("a or C", "the rest"), 40),

@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forewarn.errors import InputError
+from forewarn.knowledge.features import lms_features
 from forewarn.knowledge.parse import parse_rules, read_rules
 from forewarn.knowledge.rules import in_words, quoted
-from forewarn.knowledge.starter import blank_rules, lms_features, lms_rules
+from forewarn.knowledge.starter import blank_rules, lms_rules
 
 RULES = """\
 # Règles

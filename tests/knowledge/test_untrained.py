@@ -94,7 +94,7 @@ def test_a_class_with_no_spread_still_scores(marks):
 def test_a_mark_that_no_one_has_yet_raises_no_concern():
     students = pd.DataFrame({"essay": np.nan, "exam": np.nan, "missed": [0, 0, 5]})
     rules = RulesAlone("Weak :- essay < 50; exam < 50. AtRisk :- Weak; missed > 2.").fit(students)
-    assert rules.columns == ["missed"]
+    assert rules.left_out_ == "the data gives no essay or exam"
     assert (rules.risk(students) > 0.5).tolist() == [False, False, True]
 
 
@@ -102,7 +102,6 @@ def test_reasons_name_the_concept_and_the_column(past):
     text = "LowMarks :- midterm < 50. Keen :- roll_calls > 6. AtRisk :- LowMarks; not Keen."
     rules = RulesAlone(text).fit(past[0])
     students = pd.DataFrame({"midterm": [10, 90, 95], "roll_calls": [6, 1, 12]})
-    assert rules.columns == ["midterm", "roll_calls"]
     assert rules.reasons(students) == [
         [("Low marks", "midterm"), ("Keen (lacking)", "roll_calls")],
         [("Keen (lacking)", "roll_calls")],
@@ -129,3 +128,19 @@ def test_a_misspelt_category_is_refused():
     with pytest.raises(InputError, match=r"line 1: no student has 'yess'.*Did you mean 'yes'"):
         check_categories(parse_rules("AtRisk :- paid = yess, later > 1."), STUDENTS)
     check_categories(parse_rules("AtRisk :- paid = yes."), STUDENTS.assign(paid=None))
+
+
+def test_a_rule_may_ask_for_a_yes_that_nobody_has_so_far():
+    nobody = STUDENTS.assign(paid="No")
+    check_categories(parse_rules("AtRisk :- paid = yes."), nobody)
+    with pytest.raises(InputError, match="no student has 'true'"):
+        check_categories(parse_rules("AtRisk :- paid = true."), nobody)
+
+
+@pytest.mark.parametrize(
+    ("condition", "cells"), [("x", ["Ja", "Nein"]), ("x = 02", ["2", "3"]), ("x = a", ["A.", "B"])]
+)
+def test_a_category_is_met_however_it_is_spelt(condition, cells):
+    students = pd.DataFrame({"x": cells})
+    first, second = RulesAlone(f"AtRisk :- {condition}.").fit(students).risk(students)
+    assert first > 0.5 > second

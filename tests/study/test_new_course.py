@@ -91,6 +91,7 @@ def test_rules_may_name_columns_that_are_yet_to_be_filled(first_term, tmp_path):
         (None, [], "--rules FILE"),
         ("# nothing yet\n", [], "holds no rule"),
         ("\nAtRisk :- midtern < 50.", [], "line 2"),
+        ("AtRisk :- tutoring = nope.", [], "no student has 'nope'"),
         ("AtRisk :- gender = F.", [], "protected"),
         ("AtRisk :- midterm < 50.", ["--cuts", "60"], "leave both out"),
     ],
@@ -159,7 +160,11 @@ def test_rules_may_name_a_course_or_an_item_that_a_week_lacks(tmp_path):
 
 @pytest.mark.parametrize(
     ("rules", "message"),
-    [("AtRisk :- loggins < 3.", "line 1: 'loggins'"), ("# none", "holds no rule")],
+    [
+        ("AtRisk :- loggins < 3.", "line 1: 'loggins'"),
+        ("AtRisk :- mark_in_quiz_1 < 50.", "Did you mean 'mark_in_quiz_quiz_1'"),
+        ("# none", "holds no rule"),
+    ],
 )
 def test_faulty_rules_are_refused_before_the_first_list(tmp_path, rules, message):
     study = moodle_study(tmp_path, "AtRisk :- actions < 3.", maths=15)
