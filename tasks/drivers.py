@@ -1,7 +1,6 @@
 from typing import TYPE_CHECKING
 
 from forewarn.drivers.sheet import verdict_table
-from forewarn.errors import InputError
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.write import to_bytes
@@ -26,9 +25,6 @@ def _study_drivers(study: Workspace) -> "DriverStudy":
     from forewarn.drivers.verdicts import judge_factors
 
     settings, seed = study.settings.drivers, study.settings.seed
-    # Features that are built from records have names only by now.
-    if fault := settings.fault(study.schema.columns):
-        raise InputError(f"params.yaml: {fault}")
     regression = ranking = None
     if study.read(paths.REGRESSION) != NOTHING:
         regression = study.record(paths.REGRESSION, Regression)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from forewarn.drivers.records import Target
-from forewarn.errors import InputError
 from forewarn.models.base import content_order
 from forewarn.settings.data import Columns
 from forewarn.settings.drivers import adjustable
@@ -55,11 +54,6 @@ def halve(
 
 def _target(values: pd.Series, outcome: str) -> Target:
     is_number = pd.api.types.is_numeric_dtype(values)
-    if outcome == "score" and not is_number:
-        raise InputError(
-            f"params.yaml: drivers.outcome is score, but '{values.name}' is not cut into bands as "
-            "a score (outcome.cuts). Set it to auto."
-        )
     fit = outcome == "auto" and is_number and values.isna().mean() <= MOST_BLANKS
     return Target(
         column=str(values.name), is_score=fit or outcome == "score", blanks=values.isna().sum()

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 
 from forewarn.causal.analysis import Doubt
 from forewarn.causal.balance import Balance
@@ -21,6 +21,10 @@ class Target(BaseModel, frozen=True):
     column: str
     is_score: bool
     blanks: int
+
+    @property
+    def name(self) -> str:
+        return self.column if self.is_score else "chance at risk"
 
 
 class Errors(BaseModel, frozen=True):
@@ -130,7 +134,3 @@ class DriverStudy(BaseModel, frozen=True):
     ranking: FactorRanking | None
     groups: dict[str, dict[str, float]]
     causes: list[Cause]
-
-
-class Switched(RootModel[DriverStudy | None]):
-    """A study of drivers, or None where they are switched off."""

@@ -6,12 +6,12 @@ import pandas as pd
 
 from forewarn.causal.analysis import ALPHA, Analysis, analyse
 from forewarn.causal.sample import TooFewError
-from forewarn.causal.treatment import Treatment, make_treatment
+from forewarn.causal.treatment import make_treatment
 from forewarn.compare.ranks import holm
+from forewarn.drivers.cuts import set_treatments
 from forewarn.drivers.halves import OUTCOME, Halves
 from forewarn.drivers.records import Cause, Finding, Matched
 from forewarn.drivers.twins import Twins
-from forewarn.errors import InputError
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.settings.drivers import Causes, adjustable, expand
 from forewarn.tables.schema import Schema
@@ -31,8 +31,7 @@ def judge_factors(
     """
     everyone, usable = halves.everyone, adjustable(schema.columns)
     twins = Twins(everyone[usable], schema.names)
-    # A faulty cut is refused even if its column is not tested this time.
-    chosen = {name: _as_set(everyone[name], settings) for name in settings.cuts if name in usable}
+    chosen = set_treatments(everyone[usable], settings)
     tests: list[tuple[Cause, Analysis | None]] = []
     for factor in dict.fromkeys([*settings.treatments, *(top or [])]):
         if named := factor in settings.treatments:
@@ -67,13 +66,6 @@ def judge_factors(
         for name in untested
         if name not in settings.treatments
     ]
-
-
-def _as_set(cells: pd.Series, settings: Causes) -> Treatment:
-    try:
-        return make_treatment(cells, settings.cuts[str(cells.name)])
-    except InputError as error:
-        raise InputError(f"params.yaml: drivers.causes.cuts: {error}") from None
 
 
 def _tested(

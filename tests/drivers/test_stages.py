@@ -4,6 +4,7 @@ import pytest
 
 from forewarn import TEMPLATE
 from forewarn.drivers.records import DriverStudy
+from forewarn.drivers.sheet import FIGURES
 from forewarn.errors import InputError
 from forewarn.settings.data import Columns
 from forewarn.settings.drivers import Drivers
@@ -37,7 +38,9 @@ def test_the_samples_causes_are_found_whatever_the_order_of_its_rows(drive, past
     study, shuffled = drive(past, NAMED), drive(past.sample(frac=1, random_state=0), NAMED)
     assert found(study) == found(shuffled)
     verdicts, causes = sheet(study), found(study).causes
-    assert list(verdicts) == ["effect", "low", "high", "p", "verdict"]
+    assert list(verdicts)[:5] == ["effect", "low", "high", "p", "verdict"]
+    whom = verdicts.loc["tutoring", ["outcome", "treated_means", "stands_for"]]
+    assert whom.tolist() == ["final_score", "yes", "treated"]
     assert verdicts.loc["tutoring", "low"] < 4 < verdicts.loc["tutoring", "high"]
     assert set(verdicts.loc[["tutoring", "midterm", "roll_calls"], "verdict"]) == {"supported"}
     rows = [cause.matched.treated + cause.matched.untreated for cause in causes]
@@ -81,9 +84,15 @@ def test_cuts_covariates_and_later_columns_need_only_the_last_stage(drive, past)
     assert lab.matched.treated == past["lab_group"].isin(["A", "B"]).sum()
     assert (lab.verdict, gender.verdict, lab.finding.gamma) == (*["not supported"] * 2, None)
 
-    set_params(study, {"drivers.causes.cuts": {"tutoring": "yess"}})
+
+def test_a_faulty_setting_is_refused_before_any_model_is_trained(drive, past):
+    study = drive(past, {"drivers.enabled": False, "drivers.causes.cuts": {"tutoring": "yess"}})
+    set_params(study, {"drivers.enabled": True})
     with pytest.raises(InputError, match=r"drivers.causes.cuts: .*Did you mean 'yes'\?"):
-        run_stage(study, "drivers", [])
+        run_stage(study, "screen", [])
+    set_params(study, {"drivers.outcome": "score", "outcome.cuts": [], "outcome.at_risk": ["0"]})
+    with pytest.raises(InputError, match=r"drivers\.outcome is score"):
+        parse_settings((study / paths.PARAMS).read_bytes())
 
 
 @pytest.mark.parametrize("words", [("Fail", "Pass"), ("0", "1")])
@@ -117,9 +126,8 @@ def test_a_small_class_cannot_tell_and_keeps_no_figure(drive, past, students):
     study = drive(table, changes, Choices("final_score", cuts="72"))
     verdicts = sheet(study)
     assert len(verdicts) >= 5 and set(verdicts.pop("verdict")) == {"cannot tell"}
-    assert verdicts.isna().all(axis=None) and b'"effect"' not in Workspace(study).read(
-        paths.DRIVERS
-    )
+    assert verdicts[FIGURES].isna().all(axis=None) and verdicts["doubt"].notna().all()
+    assert b'"effect"' not in Workspace(study).read(paths.DRIVERS)
 
 
 @pytest.mark.parametrize("columns", [["lab_group"], ["lab_group", "tutoring"], ["mobile_share"]])
@@ -130,7 +138,7 @@ def test_tables_with_next_to_nothing_in_them_claim_no_false_cause(drive, past, c
 
 def test_switched_off_it_writes_an_empty_table(drive, past):
     study = drive(past, {"drivers.enabled": False})
-    assert (study / paths.DRIVERS_CSV).read_text() == "factor,effect,low,high,p,verdict\n"
+    assert sheet(study).empty and "verdict" in sheet(study)
 
 
 @pytest.mark.parametrize(
