@@ -144,3 +144,11 @@ def test_a_category_is_met_however_it_is_spelt(condition, cells):
     students = pd.DataFrame({"x": cells})
     first, second = RulesAlone(f"AtRisk :- {condition}.").fit(students).risk(students)
     assert first > 0.5 > second
+
+
+def test_half_of_a_warning_is_no_reason():
+    students = pd.DataFrame({"absences": [30, 9, 0, 30], "paid": ["no", "no", "no", "yes"]})
+    rules = RulesAlone("Away :- absences > 10, not paid. AtRisk :- Away.").fit(students)
+    whole, nearly, *halves = rules.reasons(students)
+    assert sorted(whole) == [("Away", "absences"), ("Away", "paid")]
+    assert (nearly, halves) == ([("Away (borderline)", "paid")], [[], []])
