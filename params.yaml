@@ -185,11 +185,11 @@ synthesis:
   cart:
     min_leaf: 5
     max_predictors: 20  # earlier columns that each column is drawn from
-    max_rows: 10000  # real rows learnt from
+    max_rows: 10000  # real students of each band to learn from
   ctgan:
     preset: small  # or wide, deep
     steps: 3000  # the most batches to train on; a small table takes fewer
-    max_rows: 10000  # real rows learnt from
+    max_rows: 10000  # real students of each band to learn from
 
 term_by_term:
   models: [fuzzy_hoeffding, hoeffding]  # tested on each closed term, then trained on it; [] skips this
