@@ -49,6 +49,9 @@ stages:
       - checkpoints.mark_delay
       - checkpoints.raw_marks
       - lms.stale_days
+      - drivers.enabled
+      - drivers.causes
+      - drivers.groups
       - code.yaml: [tables]
     outs:
       - data/prepared/main/plan.json
@@ -102,6 +105,7 @@ stages:
       cmd: forewarn stage teach ${item}
       deps:
         - rules.txt
+        - data/prepared/past
         - data/prepared/main/plan.json
         - data/prepared/main/schema.json
         - data/prepared/main/train.parquet

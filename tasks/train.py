@@ -9,7 +9,12 @@ from forewarn.tasks.sides import read_side, write_predictions
 
 
 def run(study: Workspace, name: str) -> None:
-    train_and_write(study, name, variants(name, study.settings.models, study.settings.seed))
+    tried = variants(name, study.settings.models, study.settings.seed)
+    # The champion's recipe is refitted for other weeks, which may lack some built features.
+    for model in tried:
+        keys = [key for key in model.get_params() if key.endswith("optional")]
+        model.set_params(**dict.fromkeys(keys, tuple(study.schema.names)))
+    train_and_write(study, name, tried)
 
 
 def train_and_write(study: Workspace, name: str, tried: Sequence[StudentClassifier]) -> None:

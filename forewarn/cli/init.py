@@ -5,8 +5,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pandas as pd
+
 from forewarn.cli.terminal import show_table
 from forewarn.errors import InputError
+from forewarn.knowledge.conditions import check_categories
 from forewarn.knowledge.parse import parse_rules, read_rules, some_rules
 from forewarn.knowledge.starter import blank_rules, lms_rules
 from forewarn.settings.data import TableSettings
@@ -47,6 +50,7 @@ def _from_table(study: Path, file: Path, rules: str, flags: dict[str, Any]) -> N
     proposal = propose(file, choices)
     columns = proposal.settings.columns
     parsed.check(columns.predictors, withheld=columns.having("protected", "personal"))
+    check_categories(parsed, pd.concat([proposal.cohort.past, proposal.cohort.current]))
     sections = {"candidates": {"taught": ["kbann"] if rules else []}}
     params = params_for(file, proposal.settings, proposal.reasons, sections)
     written = rules.encode() or blank_rules(columns.predictors)

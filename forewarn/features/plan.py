@@ -69,6 +69,21 @@ def plan_features(
     return FeaturePlan(day=day, mark_delay=mark_delay, kinds=kinds, items=items, names=names)
 
 
+def every_feature(records: Records) -> list[str]:
+    """The columns that a plan for `records` could have on some day, however rare their item."""
+
+    def labels(*names: pl.LazyFrame) -> dict[str, str]:
+        distinct = pl.concat(names).drop_nulls().unique().collect(engine="streaming")
+        spellings = sorted(distinct.to_series())
+        # A label that needs a checksum among them all may not among those of one day.
+        alone = {label: name for name in spellings for label in _labelled([name])}
+        return _labelled(spellings) | alone
+
+    kinds = labels(records.events.select("kind"))
+    items = labels(records.assessments.select("item"), records.submissions.select("item"))
+    return [feature.column for feature in catalogue(0, kinds, items)]
+
+
 def _common_kinds(snapshots: list[Snapshot]) -> list[str]:
     used = [part.events.select("row", name="kind").drop_nulls().unique() for part in snapshots]
     users = pl.concat(rows.collect(engine="streaming") for rows in used)

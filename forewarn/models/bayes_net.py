@@ -30,7 +30,8 @@ class BayesNetClassifier(StudentClassifier):
 
     Each pair in `forbidden` is an arrow, from and to, that may not be drawn. A name is a column
     or "outcome", and * stands for any text. No arrow leaves the outcome, which comes last in
-    time, so the risk is read from the table of its parents.
+    time, so the risk is read from the table of its parents. The students may lack a column that is
+    named in `optional`.
     """
 
     def __init__(
@@ -40,17 +41,19 @@ class BayesNetClassifier(StudentClassifier):
         bins: Annotated[int, Field(ge=2, le=7)] = 4,
         max_parents: Annotated[int, Field(ge=1, le=5)] = 4,
         max_columns: Annotated[int, Field(ge=1, le=50)] = 15,
+        optional: tuple[str, ...] = (),
     ) -> None:
         self.forbidden = forbidden
         self.alpha = alpha
         self.bins = bins
         self.max_parents = max_parents
         self.max_columns = max_columns
+        self.optional = optional
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
         self.encoder_ = Encoder(students)
         names = [*self.encoder_.names, OUTCOME]
-        pairs = [[_named(pattern, names) for pattern in pair] for pair in self.forbidden]
+        pairs = [[_named(name, names, self.optional) for name in pair] for pair in self.forbidden]
         self.cuts_ = [
             np.unique(np.quantile(column.filled(column.read(cells)), shares, method="lower"))
             if isinstance(column, Number)
@@ -108,10 +111,10 @@ class BayesNetClassifier(StudentClassifier):
         )
 
 
-def _named(pattern: str, names: list[str]) -> list[int]:
+def _named(pattern: str, names: list[str], optional: tuple[str, ...]) -> list[int]:
     wanted = re.compile(".*".join(map(re.escape, fold(pattern).split("*"))))
     found = [at for at, name in enumerate(names) if wanted.fullmatch(fold(name))]
-    if not found and "*" not in pattern:
+    if not found and "*" not in pattern and fold(pattern) not in map(fold, optional):
         raise InputError(
             f"params.yaml: models.bayes_net.forbidden names '{pattern}', which is not a predictor."
             + (did_you_mean(pattern, names) or f" Use a predictor's name, '{OUTCOME}' or '*'.")

@@ -16,7 +16,7 @@ def driver_tables(drivers: DriverStudy | None, wording: Wording) -> Iterator[Tid
     """With drivers off the tables are there, but empty."""
     causes = drivers.causes if drivers else []
     regression, ranking = (drivers.regression, drivers.ranking) if drivers else (None, None)
-    outcome = drivers.target.column if drivers and drivers.target.is_score else "chance at risk"
+    outcome = drivers.target.name if drivers else None
     yield Tidy(
         "drivers",
         "factor tested as a cause",

@@ -7,7 +7,7 @@ from forewarn.compare.champion import Choice
 from forewarn.compare.comparison import Comparison
 from forewarn.compare.terms import TermByTerm
 from forewarn.compare.training import Training
-from forewarn.drivers.records import DriverStudy, Switched
+from forewarn.drivers.records import DriverStudy
 from forewarn.explain.overview import Overview
 from forewarn.knowledge.lessons import Lessons
 from forewarn.settings.study import Settings
@@ -89,7 +89,7 @@ def gather(study: Artefacts) -> Findings:
         comparison=study.record(paths.COMPARISON, Comparison),
         audit=study.record(paths.AUDIT, Audit),
         explanations=study.record(paths.EXPLANATIONS, Overview),
-        drivers=study.record(paths.DRIVERS, Switched).root,
+        drivers=study.record(paths.DRIVERS, DriverStudy) if settings.drivers.enabled else None,
         plotted=[study.record(paths.horizon(day), Horizon) for day in settings.checkpoints.plotted],
         terms=study.record(paths.TERMS, TermByTerm),
         samples={

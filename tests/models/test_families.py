@@ -75,6 +75,8 @@ def test_a_misspelt_forbidden_column_is_refused(chain):
     (network,) = variants("bayes_net", {"bayes_net": {"forbidden": [["homwork", "*"]]}}, 0)
     with pytest.raises(InputError, match="Did you mean 'homework'"):
         network.fit(*chain)
+    lacking = BayesNetClassifier([("essay", "*")], optional=("essay",))
+    assert arrows(lacking.fit(*chain)) == arrows(BayesNetClassifier().fit(*chain))
 
 
 def test_the_network_leaves_no_student_in_the_temporary_folder(chain, tmp_path, monkeypatch):
