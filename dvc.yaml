@@ -50,6 +50,9 @@ stages:
       - checkpoints.mark_delay
       - checkpoints.raw_marks
       - lms.stale_days
+      - drivers.enabled
+      - drivers.causes
+      - drivers.groups
       - code.yaml: [screen]
     outs:
       - data/prepared/main/plan.json
@@ -103,6 +106,7 @@ stages:
       cmd: forewarn stage teach ${item}
       deps:
         - rules.txt
+        - data/prepared/past
         - data/prepared/main/plan.json
         - data/prepared/main/schema.json
         - data/prepared/main/train.parquet
