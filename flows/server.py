@@ -99,6 +99,8 @@ def serve(purpose: str, port: int) -> None:
     os.environ.update(
         PREFECT_UI_ENABLED=watched,
         PREFECT_API_BLOCKS_REGISTER_ON_START=watched,
+        # Or a run's server notes the block types as registered, and no later one registers them.
+        PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION=watched,
         PREFECT_SERVER_CORS_ALLOWED_ORIGINS=f"http://127.0.0.1:{port}",
         PREFECT_SERVER_UI_API_URL="/api",
         PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",

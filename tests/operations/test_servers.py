@@ -25,6 +25,8 @@ from studies import (
     stages_run,
 )
 
+ADDRESS_AND_LOGIN = r"(http://\S+)\nSign in with: (\S+)"
+
 
 def tags(study):
     return command("git", "tag", cwd=study).stdout.split()
@@ -67,7 +69,11 @@ def test_a_wrong_timetable_is_refused(quick):
 def test_cron_picks_up_a_new_export_and_notifies_of_a_bad_one(study, course, webhook, tmp_path):
     url, posts = webhook
     with running("forewarn", "ui", study, "--port", 0, log=tmp_path / "ui.log"):
-        address = printed(tmp_path / "ui.log", r"http://\S+")[0]
+        address, login = printed(tmp_path / "ui.log", ADDRESS_AND_LOGIN).groups()
+        offered = httpx.get(
+            f"{address}/api/block_types/slug/slack-webhook", auth=tuple(login.split(":"))
+        )
+        assert offered.is_success
         block = (
             "import forewarn\n"
             "from prefect.blocks.notifications import CustomWebhookNotificationBlock as Hook\n"
@@ -102,7 +108,7 @@ def test_the_ui_needs_its_login_and_shows_an_earlier_runs_graph_and_artifacts(
 ):
     [(run,)] = prefect_rows(study, "select id from flow_run")
     with running("forewarn", "ui", study, "--port", 0, log=tmp_path / "log"):
-        address, login = printed(tmp_path / "log", r"(http://\S+)\nSign in with: (\S+)").groups()
+        address, login = printed(tmp_path / "log", ADDRESS_AND_LOGIN).groups()
         assert httpx.post(f"{address}/api/flow_runs/filter").status_code == 401
         graph = httpx.get(
             f"{address}/api/flow_runs/{run}/graph-v2", auth=tuple(login.split(":"))
