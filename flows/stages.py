@@ -91,8 +91,9 @@ class Runner:
         self.settled.append(stage.name)
         get_run_logger().info("%s: %s", stage.name, outcome)
         if need != "unchanged":
+            width = max(len(other.name) for other in self.plan)
             counts = len(self.settled), len(self.plan)
-            progress.info("[%2d/%d] %-20s %s", *counts, stage.name, outcome)
+            progress.info("[%2d/%d] %s  %6s", *counts, stage.name.ljust(width), outcome)
         return Completed(name="Completed" if need == "run" else "Cached")
 
 

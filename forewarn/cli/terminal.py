@@ -20,7 +20,8 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
-    console.print(table)
+    for line in console.render_lines(table, pad=False):
+        print("".join(part.text for part in line).rstrip())
 
 
 def refuse_overwriting(out: Path, study: Path, *inputs: Path) -> None:

@@ -71,6 +71,7 @@ def test_a_second_run_runs_no_stage_and_starts_no_server(study):
     done = forewarn("run", study)
     assert "no stage was run" in done.stdout and "Version: v1" in done.stdout
     assert not (study / ".forewarn/prefect").exists()
+    assert " \n" not in done.stdout
 
 
 def test_one_models_setting_reruns_only_what_depends_on_it(study):
