@@ -1,11 +1,30 @@
 """Refuses a log that does not cover its course, since the whole class would look absent."""
 
+from datetime import timedelta
+
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.settings.lms import Lms
+from forewarn.settings.lms import Lms, Period
 
 SETTING = "If the class really was idle, raise lms.stale_days in params.yaml."
+OVERLAP = 2
+"""The days of a missing export that its neighbours may hold."""
+
+
+def refuse_gaps(spans: list[tuple[int, int]], place: str, period: Period, lms: Lms) -> None:
+    """`spans` are each export's first and last day. Silence within one is real, as in a holiday."""
+    covered = None
+    for first, last in sorted(spans):
+        if covered is not None:
+            missing = range(max(covered + 1, 0), min(first, period.days or first))
+            if len(missing) >= max(lms.stale_days - OVERLAP, OVERLAP):
+                since, until = (period.start + timedelta(day) for day in (missing[0], missing[-1]))
+                raise InputError(
+                    f"{place}: no export covers {since} to {until}, so the whole class would look "
+                    f"absent. Add one that does, or a log of the whole term. {SETTING}"
+                )
+        covered = last if covered is None else max(covered, last)
 
 
 def refuse_short_logs(classes: pl.DataFrame, lms: Lms) -> None:
@@ -20,7 +39,7 @@ def refuse_short_logs(classes: pl.DataFrame, lms: Lms) -> None:
                 raise InputError(
                     f"{place} has no log, though others do. Add its log, or remove the class."
                 )
-        elif first > lms.stale_days:
+        elif first >= lms.stale_days:
             raise InputError(
                 f"{place}: the log begins on day {first}, well after the start on {row['start']}. "
                 f"Add the earlier exports, or correct the start (--start; lms.terms). {SETTING}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
 import pandas as pd
 import polars as pl
@@ -16,6 +17,9 @@ from forewarn.lms.summary import ReadSummary
 from forewarn.settings.data import Columns
 from forewarn.settings.lms import Lms, Period
 from forewarn.text import student_key
+
+FEWEST_CUT = 3
+"""Fewer students than this may leave from the very end of a roll by chance."""
 
 
 def read_exports(classes: Classes, columns: Columns, lms: Lms, summary: ReadSummary) -> Records:
@@ -47,13 +51,14 @@ def _read_class(
     books = _one_spelling(exports.gradebooks)
     if all(book.downloaded for book in books):
         books = sorted(books, key=lambda book: str(book.downloaded))
-    log = merge_logs(exports.logs, lms.date_order, period.start, summary)
+    log = merge_logs(exports.logs, place, period, lms, summary)
     roll = join_log(log, books, lms.ignore, place, summary)
     summary.classes_without_roll += not books
 
     if books:
         _refuse_stale(books[-1], roll.events, place, period, lms)
     left = _leavers(books, period, roll.events)
+    _refuse_cut_roll(books, set(left))
     about = _latest(books, columns.having("number", "category", "protected"))
     enrolments = about.reindex(roll.students).assign(left=pd.Series(left, dtype="float64"))
     if roll.in_doubt:
@@ -133,6 +138,19 @@ def _leavers(books: list[Gradebook], period: Period, events: pl.DataFrame) -> di
                 left = dict.fromkeys(earlier - listed, day) | left
         left = {student: day for student, day in left.items() if student not in listed}
     return left
+
+
+def _refuse_cut_roll(books: list[Gradebook], left: set[str]) -> None:
+    """A gradebook cut off between two rows looks whole, and its last students would seem gone."""
+    for earlier, later in pairwise(books):
+        lost = ~earlier.students.isin(later.students)
+        gone = set(earlier.students[lost])
+        if len(gone) >= FEWEST_CUT and gone <= left and lost.is_monotonic_increasing:
+            raise InputError(
+                f"{later.table.file} lacks exactly the last {len(gone):,} students of "
+                f"{earlier.table.file}, as an interrupted export does. Export it again. If they "
+                "really have left, sort the earlier gradebook in another order."
+            )
 
 
 def _work(

@@ -8,10 +8,12 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.lms import xapi
+from forewarn.lms.downloads import refuse_web_page
 from forewarn.lms.gradebook import Gradebook, read_gradebook
 from forewarn.lms.log import Log
 from forewarn.lms.model import ONLY_COURSE
-from forewarn.lms.moodle_log import read_moodle_log
+from forewarn.lms.moodle_log import read_moodle_log, stream_moodle_log
+from forewarn.lms.streamed import is_large
 from forewarn.lms.summary import ReadSummary
 from forewarn.settings.data import Data
 from forewarn.tables.read import read_table
@@ -63,6 +65,7 @@ def read_folders(folder: Path, data: Data, summary: ReadSummary) -> Classes:
     for file in export_files(folder):
         term, course = [*file.parts[:-1], TOP, TOP][:2]
         exports = classes.setdefault((term, course or ONLY_COURSE), Exports())
+        refuse_web_page(folder / file, file.as_posix())
         export = read_export(folder / file, file, data)
         if isinstance(export, Log):
             exports.logs.append(export)
@@ -78,6 +81,9 @@ def read_export(path: Path, file: Path, data: Data) -> Log | Gradebook:
     if file.suffix.lower() in xapi.SUFFIXES:
         return xapi.read_xapi(path, file.as_posix())
     try:
+        is_long = file.suffix.lower() == ".csv" and is_large(path)
+        if is_long and (log := stream_moodle_log(path, file.name, data)):
+            return replace(log, place=log.place.replace(file.name, file.as_posix(), 1))
         table = replace(read_table(path, data), file=file.as_posix())
     except InputError as error:
         # Every class may have a file of this name.

@@ -24,22 +24,25 @@ PREVIEW_USER = "_previewuser"
 WORDS = {"complete": 100.0, "incomplete": 0.0}
 UNMARKED = ["needs grading", "needs marking"]
 NOT_HANDED_IN = ["in progress"]
+EARLIER_ATTEMPT = rf"(?i)^(?:{'|'.join(UNMARKED + NOT_HANDED_IN)}) ?\(([\d.,]+)\)$"
+"""Blackboard's 'Needs Grading(85.00)': one attempt has that mark, and another is open."""
 OUTCOMES = [
     *("Course total", "Final Score", "Adjusted Final Grade", "Calculated Final Grade"),
-    *("Weighted Total", "Overall", "Final grade", "Final mark", "Total", "Current Score"),
+    *("Overall Grade", "Weighted Total", "Overall", "Final grade", "Final mark", "Total"),
+    "Current Score",
 ]
 """The titles under which platforms put a course's result, the most final first."""
 
 
 def as_alias(text: str) -> str:
-    """The form under which a name or an id in a log equals one in a gradebook."""
+    """The form under which a name, an id or a title equals one in a gradebook."""
     return fold(text.translate(PLAIN))
 
 
 def is_named(title: str, pattern: str) -> bool:
     """Whether a setting names an item: by its title, with or without 'Quiz: ', or by a glob."""
-    forms = {fold(title), fold(title.split(": ", 1)[-1])}
-    return any(form == fold(pattern) or fnmatchcase(form, fold(pattern)) for form in forms)
+    forms, wanted = {as_alias(title), as_alias(title.split(": ", 1)[-1])}, as_alias(pattern)
+    return any(form == wanted or fnmatchcase(form, wanted) for form in forms)
 
 
 def setting_for(title: str, values: dict[str, int] | dict[str, float]) -> float | None:
@@ -101,7 +104,8 @@ class Gradebook:
 
     def marks(self, column: Column, out_of: float | None) -> pd.DataFrame:
         """`mark` and `excused` for each student who handed the item in, or was let off it."""
-        cells = self.table.cells[column.header].astype("str")
+        shown = self.table.cells[column.header].astype("str")
+        cells = shown.str.replace(EARLIER_ATTEMPT, r"\1", regex=True)
         words = cells.str.lower()
         excused = words.isin(self.layout.excused)
         usual = excused | words.isin([*WORDS, *UNMARKED, *NOT_HANDED_IN])
@@ -111,7 +115,8 @@ class Gradebook:
             # Letters and scales show that work was handed in, but have no place out of 100.
             marks = pd.Series(np.nan, index=cells.index)
         else:
-            marks = as_numbers(rest if usual.any() else self.table, column.header, "remove it")
+            as_stored = cells.equals(shown) and not usual.any()
+            marks = as_numbers(self.table if as_stored else rest, column.header, "remove it")
             if out_of:
                 marks = marks.where(cells.str.endswith("%"), 100 * marks / out_of)
         marks = marks.fillna(words.map(WORDS))

@@ -1,15 +1,14 @@
 """An activity log, whichever platform wrote it, before it is joined to the roll."""
 
 from dataclasses import dataclass
-from datetime import date
-from functools import cached_property
 from hashlib import sha256
 
 import polars as pl
 
+from forewarn.lms.coverage import refuse_gaps
 from forewarn.lms.dates import ROW, day_text, first_rows, minute, possible_orders, read_dates
 from forewarn.lms.summary import ReadSummary
-from forewarn.settings.lms import DateOrder
+from forewarn.settings.lms import DateOrder, Lms, Period
 
 LOG_SCHEMA = pl.Schema(
     {ROW: pl.Int64}
@@ -28,6 +27,8 @@ class Log:
 
     place: str
     rows: pl.DataFrame
+    days: dict[str, int]
+    """Each date in the export as written, with its first row, whichever course it concerns."""
     moodle_ids: bool = False
     """Whether accounts are Moodle's own numbers, which may equal another student's id."""
     voided: frozenset[str] = frozenset()
@@ -35,30 +36,32 @@ class Log:
     mentioned: frozenset[str] = frozenset()
     """The names of people to whom something was done, such as being graded."""
 
-    @cached_property
-    def days(self) -> dict[str, int]:
-        return first_rows(self.rows.lazy(), day_text("time"))
+
+def days_in(rows: pl.DataFrame) -> dict[str, int]:
+    return first_rows(rows.lazy(), day_text("time"))
 
 
-def shared_order(logs: list[Log]) -> DateOrder | None:
+def _shared_order(logs: list[Log]) -> DateOrder | None:
     """The order of day and month, if some log proves it and none disagrees."""
     orders = possible_orders(text for log in logs for text in log.days)
     return orders.pop() if len(orders) == 1 else None
 
 
 def merge_logs(
-    logs: list[Log], order: DateOrder | None, start: date, summary: ReadSummary
+    logs: list[Log], place: str, period: Period, lms: Lms, summary: ReadSummary
 ) -> pl.DataFrame:
     """One class's logs as one, with the course's `day` in place of the time.
 
     An action counts as often as the export that has it most often. So overlapping exports add
     nothing, and true repeats within one export stay.
     """
-    order, parts = order or shared_order(logs), []
+    order, parts, spans = lms.date_order or _shared_order(logs), [], []
     same = ["day", "minute", "who", "what"]
-    for log in logs or [Log("", pl.DataFrame(schema=LOG_SCHEMA))]:
-        dates = read_dates(log.days, log.place, order, start)
-        days = {text: (found - start).days for text, found in dates.items()}
+    for log in logs or [Log("", pl.DataFrame(schema=LOG_SCHEMA), {})]:
+        dates = read_dates(log.days, log.place, order, period.start)
+        days = {text: (found - period.start).days for text, found in dates.items()}
+        if days:
+            spans.append((min(days.values()), max(days.values())))
         rows = log.rows.with_columns(
             day=day_text("time").replace_strict(days, default=None).cast(pl.Int32),
             minute=minute("time"),
@@ -66,6 +69,7 @@ def merge_logs(
             moodle_id=log.moodle_ids,
         )
         parts.append(rows.with_columns(repeat=pl.int_range(pl.len()).over(same)))
+    refuse_gaps(spans, place, period, lms)
     rows = pl.concat(parts).remove(
         pl.col("what").is_in([one for log in logs for one in log.voided])
     )

@@ -1,10 +1,14 @@
 """Moodle's log report, for one course or for the whole site."""
 
+from pathlib import Path
+
 import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.lms.dates import ROW
-from forewarn.lms.log import LOG_SCHEMA, Log, disguise
+from forewarn.lms.log import LOG_SCHEMA, Log, days_in, disguise
+from forewarn.lms.streamed import scan_text
+from forewarn.settings.data import Data
 from forewarn.tables.table import Table, name_rows, quote
 
 HEADERS = {
@@ -45,36 +49,62 @@ KINDS = {
 
 def read_moodle_log(table: Table) -> Log | None:
     """The log, or None if `table` is not one."""
-    headers = _headers(table)
-    if headers is None:
+    if (headers := _headers(table)) is None:
         return None
-    place = f"{table.file}, column '{headers['time']}'"
-    if len(untimed := table.cells.index[table.cells[headers["time"]].isna()]):
-        raise InputError(f"{place} is blank in {name_rows(untimed)}. Export the log again.")
-    rows = pl.DataFrame(
-        {field: pl.from_pandas(table.cells[name].astype("str")) for field, name in headers.items()}
-    )
-    absent = [
-        field for field in ("course", "affected", "context", "origin") if field not in headers
-    ]
-    rows = rows.with_columns(**dict.fromkeys(absent, pl.lit(None, pl.String)))
-    description = pl.col("description").fill_null("")
-    by_person = ~pl.col("origin").fill_null("").str.to_lowercase().is_in(["cli", "restore"])
+    cells = pl.from_pandas(table.cells[list(headers.values())].astype("str"))
+    return _log(table.file, cells.with_columns(pl.Series(ROW, table.cells.index)).lazy(), headers)
+
+
+def stream_moodle_log(path: Path, file: str, data: Data) -> Log | None:
+    """The same in a fraction of the memory, for a log as Moodle writes it. Otherwise None."""
+    with path.open("rb") as opened:
+        opening = opened.readline(1_000)
+    if not opening.endswith(b"\n") or b"\0" in opening or opening.count(b",") < len(NEEDED) - 1:
+        return None
+    try:
+        cells = scan_text(path, []).with_columns(_tidied(pl.exclude(ROW)))
+        cells = cells.remove(pl.all_horizontal(pl.exclude(ROW).is_null()))
+        headers = _headers(Table(file, cells.drop(ROW).head(1_000).collect().to_pandas(), data))
+        return None if headers is None else _log(file, cells, headers)
+    except pl.exceptions.PolarsError:  # such as another encoding, which read_table finds
+        return None
+
+
+def _tidied(cells: pl.Expr) -> pl.Expr:
+    """As `read_table` leaves them, so that a long export overlaps a short one."""
+    visible = cells.str.replace_all(r"[\u200b\u200e\u200f\ufeff]", "").str.normalize("NFC")
+    return visible.str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)
+
+
+def _log(file: str, cells: pl.LazyFrame, headers: dict[str, str]) -> Log:
+    fields = {
+        field: pl.col(headers[field]) if field in headers else pl.lit(None, pl.String)
+        for field in ("course", *HEADERS)
+    }
+    name, description = fields["name"], fields["description"].fill_null("")
+    by_person = ~fields["origin"].fill_null("").str.to_lowercase().is_in(["cli", "restore"])
     account = pl.coalesce(description.str.extract(REVIEWER), description.str.extract(ACTOR))
-    borrowed = pl.col("name").str.contains(LOGGED_IN_AS).fill_null(False)
-    rows = rows.with_columns(
-        pl.Series(ROW, table.cells.index.to_numpy()),
+    borrowed = name.str.contains(LOGGED_IN_AS).fill_null(False)
+    rows = cells.select(
+        ROW,
+        time=fields["time"],
         account=pl.when(by_person & ~borrowed & (account != "0")).then(account),
-        name=pl.when(by_person & (pl.col("name") != "-")).then("name"),
-        course=pl.when(pl.col("course") != "-").then("course"),
-        kind=pl.col("component").fill_null("other").str.to_lowercase().replace(KINDS),
-        resource=disguise(rows["context"]),
-        what=description,
+        name=pl.when(by_person & (name != "-")).then(name),
+        course=pl.when(fields["course"] != "-").then(fields["course"]),
+        kind=fields["component"].fill_null("other").str.to_lowercase().replace(KINDS),
+        resource=fields["context"],
+        # Descriptions are most of a log's bytes, and need only be told apart.
+        what=description.hash(),
         staff=description.str.contains(STAFF_ONLY) | borrowed,
+        affected=fields["affected"],
     )
-    mentioned = frozenset(rows["affected"].drop_nulls().unique())
-    rows = rows.select(*LOG_SCHEMA).cast(LOG_SCHEMA)
-    return Log(place, rows, moodle_ids=True, mentioned=mentioned)
+    log = rows.cast(LOG_SCHEMA).collect(engine="streaming")
+    place = f"{file}, column '{headers['time']}'"
+    if len(untimed := log.filter(pl.col("time").is_null())[ROW]):
+        raise InputError(f"{place} is blank in {name_rows(untimed)}. Export the log again.")
+    mentioned = frozenset(log["affected"].drop_nulls().unique())
+    log = log.select(*LOG_SCHEMA).with_columns(resource=disguise(log["resource"]))
+    return Log(place, log, days_in(log), moodle_ids=True, mentioned=mentioned)
 
 
 def _headers(table: Table) -> dict[str, str] | None:

@@ -9,16 +9,14 @@ import polars as pl
 from forewarn.errors import InputError, did_you_mean
 from forewarn.lms.cells import as_plain_text
 from forewarn.lms.dates import ROW
+from forewarn.lms.downloads import refuse_web_page
 from forewarn.lms.folders import in_export_order
-from forewarn.lms.streamed import scan_text
+from forewarn.lms.streamed import is_large, scan_text
 from forewarn.settings.data import Data
 from forewarn.settings.lms import Source
 from forewarn.tables.cells import as_text
 from forewarn.tables.read import read_table
 from forewarn.text import fold
-
-STREAM_FROM = 20_000_000
-"""A text file of events with more bytes is streamed, and must then be plain UTF-8."""
 
 VERBATIM = {"student", "course", "term", "item", "kind", "resource", "day", "due", "joined", "left"}
 
@@ -43,10 +41,11 @@ def source_files(folder: Path, name: str, source: Source) -> list[Path]:
 def scan_source(path: Path, name: str, source: Source, data: Data) -> pl.LazyFrame:
     """The mapped columns alone, with each row's number."""
     setting = f"lms.mapping.{name}.columns"
+    refuse_web_page(path, path.name)
     is_parquet = path.suffix.lower() == ".parquet"
     if is_parquet and (name == "events" or _is_empty(path)):
         rows = pl.scan_parquet(path, glob=False, row_index_name=ROW, row_index_offset=1)
-    elif name == "events" and path.stat().st_size > STREAM_FROM:
+    elif name == "events" and is_large(path):
         rows = scan_text(path, ["NULL", "NA", *data.missing])
     else:
         table = read_table(path, data, list(source.columns.values()))

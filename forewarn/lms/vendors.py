@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass, field, replace
 
-import pandas as pd
-
 from forewarn.errors import InputError
 from forewarn.lms.cells import numbers_among
 from forewarn.tables.cells import PLAIN, as_text
@@ -19,7 +17,7 @@ TOTAL = re.compile(
     r"|\b(?:final|course) (?:grade|mark|score|result)$|^(?:nota|note) finale?$"
 )
 # A total may be followed by its grading period, in brackets.
-CANVAS_TOTAL = re.compile(r"(?i)(.*(?:Current|Final|Override) (?:Score|Points|Grade))(?: \(.+\))?")
+CANVAS_TOTAL = r"(.*(?:Current|Final|Override) (?:Score|Points|Grade))(?: ?\(.+\))?"
 MOODLE_DOWNLOADED = re.compile(r"download|telecharg|descarga|heruntergeladen")
 
 
@@ -58,6 +56,11 @@ def _found(table: Table, *names: str) -> list[str]:
     return [header for name in names if (header := table.find(name))]
 
 
+def _match(pattern: str, header: str) -> re.Match[str] | None:
+    """Whatever the header's case, and the width of its brackets and digits."""
+    return re.fullmatch(pattern, header.translate(PLAIN), re.IGNORECASE)
+
+
 def _is_total(title: str) -> bool:
     return bool(TOTAL.search(words_of(title)))
 
@@ -75,7 +78,7 @@ def _canvas(table: Table) -> Layout | None:
     is_points = cells[names[-1]].str.lower() == "points possible"
     columns = []
     for header in cells:
-        total, item = CANVAS_TOTAL.fullmatch(header), re.fullmatch(r"(.+) \(\d+\)", header)
+        total, item = _match(CANVAS_TOTAL, header), _match(r"(.+?) ?\(\d+\)", header)
         if total:
             columns.append(Column(header, total[1], total=True))
         elif item:
@@ -95,7 +98,7 @@ def _blackboard(table: Table) -> Layout | None:
             total=bool(item[2]) or _is_total(item[1]),
         )
         for header in table.cells
-        if (item := re.fullmatch(pattern, header, re.I)) and item[4].lower() != "text"
+        if (item := _match(pattern, header)) and item[4].lower() != "text"
     ]
     if not columns and len(_found(table, "Username", "Availability")) < 2:
         return None
@@ -108,7 +111,7 @@ def _brightspace(table: Table) -> Layout | None:
         return None
     columns = []
     for header in table.cells:
-        if item := re.fullmatch(r"(.+) Points Grade(?: <(.*)>)?", header, re.I):
+        if item := _match(r"(.+) Points Grade(?: ?<(.*)>)?", header):
             points = re.search(r"MaxPoints:(\d[\d.,]*)", item[2] or "", re.I)
             total = _is_total(item[1]) or bool(re.match("Calculated|Formula", item[2] or ""))
             columns.append(Column(header, item[1], points and _maximum(points[1]), total=total))
@@ -127,7 +130,7 @@ def _moodle(table: Table) -> Layout | None:
     shown = {
         header: item.groups()
         for header in headers
-        if (item := re.fullmatch(r"(.+?) ?\(([^\d()]+)\)", header.translate(PLAIN)))
+        if (item := _match(r"(.+?) ?\(([^\d()]+)\)", header))
     }
     downloaded = next(
         (h for h in headers if h not in shown and MOODLE_DOWNLOADED.search(words_of(h))), None
@@ -171,9 +174,9 @@ def _plain(table: Table) -> Layout:
         )
     columns = []
     for header in table.cells.columns.drop([*ids, *_found(table, "Moodle id")]):
-        values: pd.Series = as_text(table, header).dropna()
+        values = as_text(table, header).dropna()
         numbers, text = sort_cells(table, header)
-        scale = re.fullmatch(r"(.+?) ?[(\[](?:out of |max\.? |/ ?)(\d[\d.,]*)[)\]]", header, re.I)
+        scale = _match(r"(.+?) ?[(\[](?:out of |max\.? |/ ?)(\d[\d.,]*)[)\]]", header)
         title = scale[1] if scale else header
         private = len(values) and sensitive_role(header, values)
         if _is_total(title) or (len(numbers) >= len(text) and not private):

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.lms.log import LOG_SCHEMA, Log, disguise
+from forewarn.lms.log import LOG_SCHEMA, Log, days_in, disguise
 
 SUFFIXES = {".json", ".jsonl", ".ndjson", ".gz"}
 VOIDED = "http://adlnet.gov/expapi/verbs/voided"
@@ -32,7 +32,7 @@ def read_xapi(path: Path, file: str) -> Log:
         except (KeyError, TypeError, AttributeError):
             raise InputError(
                 f"{file}, statement {number}: it lacks an actor, a verb or an object in the form "
-                "that xAPI sets. Export the statements again."
+                "that xAPI sets. Export the statements again, or any other log as CSV."
             ) from None
         if row[0] is None:
             raise InputError(
@@ -43,7 +43,8 @@ def read_xapi(path: Path, file: str) -> Log:
     if not rows and not voided:
         raise InputError(f"{file} has no statements. Export them again, or remove the file.")
     log = pl.DataFrame(rows, schema=LOG_SCHEMA, orient="row")
-    return Log(file, log.with_columns(resource=disguise(log["resource"])), voided=frozenset(voided))
+    log = log.with_columns(resource=disguise(log["resource"]))
+    return Log(file, log, days_in(log), voided=frozenset(voided))
 
 
 def _statements(path: Path, file: str) -> Iterator[Statement]:

@@ -48,10 +48,33 @@ def test_blackboard_work_that_awaits_marking_was_handed_in(read, rows):
     book = (
         'Username,"Essay [Total Pts: 1,000 Score] |7",Team [Total Pts: 0 Text] |8\n'
         "ann,Needs Grading,2\nbob,In Progress,red\ncy,250,\ncy_previewuser,1,\n"
+        "di,Needs Grading(500.00),\n"
     )
     records, summary = read({"b.csv": book})
-    assert rows(records.submissions, "student", "mark") == [("ann", None), ("cy", 25)]
+    assert rows(records.submissions, "student", "mark") == [("ann", None), ("cy", 25), ("di", 50)]
     assert summary.test_students == 1
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        "Student,ID,Section,Lab(1)\nPoints Possible,,,20\nAnn,s1,S,5\n",
+        "Username,Lab[Total Pts: 20 Score] |7\ns1,5\n",
+        "OrgDefinedId,Lab Points Grade<Numeric MaxPoints:20>\ns1,5\n",
+        "Student ID,Lab(out of 20)\ns1,5\n",
+    ],
+)
+def test_headers_with_full_width_brackets(read, rows, book):
+    wide = book.translate({ord(mark): ord(mark) + 0xFEE0 for mark in "()[]<>:"})
+    assert rows(read({"b.csv": wide})[0].submissions, "item", "mark") == [("Lab", 25)]
+
+
+def test_a_gradebook_cut_between_two_rows_is_not_taken_for_leavers(read, rows):
+    lines = ["Student ID,Quiz\n", *(f"s{n},{n}\n" for n in range(9))]
+    with pytest.raises(InputError, match="lacks exactly the last 3 students of week 1"):
+        read({"week 1.csv": "".join(lines), "week 2.csv": "".join(lines[:-3])})
+    records, _ = read({"week 2.csv": "".join(lines[:2] + lines[3:-2])})
+    assert rows(records.enrolments.drop_nulls("left"), "student") == [("s1",), ("s7",), ("s8",)]
 
 
 def test_brightspace_final_grade_is_a_share(read, rows):

@@ -1,5 +1,6 @@
 import gzip
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forewarn.errors import InputError
+from forewarn.lms import streamed
 from forewarn.lms.checks import check_records
+from forewarn.lms.folders import read_export
 from forewarn.lms.model import IN_DOUBT
-from forewarn.lms.moodle_log import HEADERS, read_moodle_log
+from forewarn.lms.moodle_log import HEADERS, read_moodle_log, stream_moodle_log
 from forewarn.lms.names import Names
 from forewarn.settings.data import Data
 from forewarn.tables.table import Table
@@ -61,7 +64,28 @@ def test_a_sibling_export_settles_the_order_of_a_date(read, rows):
     early = HEADER + row("Ann Example", 11, day=2)
     with pytest.raises(InputError, match="--date-order"):
         read({"week 1.csv": early, "b.csv": BOOK})
-    assert rows(read({"week 3.csv": HEADER + ANN})[0].events, "day") == [(1,), (14,)]
+    later = HEADER + ANN + row("Ann Example", 11, day=3)
+    assert rows(read({"week 3.csv": later})[0].events, "day") == [(1,), (2,), (14,)]
+
+
+def test_days_that_no_export_covers_are_refused_and_a_silence_within_one_is_not(read, rows):
+    later = row("Ann Example", 11, day=23)
+    with pytest.raises(InputError, match="no export covers 2025-09-16 to 2025-09-22"):
+        read({"week 1.csv": HEADER + ANN, "week 3.csv": HEADER + later, "b.csv": BOOK})
+    assert rows(read({"term.csv": HEADER + later + ANN})[0].events, "day") == [(14,), (22,)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_a_streamed_log_reads_as_a_small_one_does(tmp_path, monkeypatch, encoding):
+    lines = [ANN, row("Zoë  Sample ", 12), row("-", 0), "\n", row("Tess", 2, 9, "created a backup")]
+    path = tmp_path / "log.csv"
+    path.write_text(HEADER + "".join(lines), encoding, newline="\r\n")
+    data = Data(file="log.csv")
+    whole = read_export(path, Path("autumn/log.csv"), data)
+    assert (stream_moodle_log(path, "log.csv", data) is not None) == encoding.startswith("utf-8")
+    monkeypatch.setattr(streamed, "STREAM_FROM", 0)
+    log = read_export(path, Path("autumn/log.csv"), data)
+    assert log.rows.equals(whole.rows) and (log.place, log.days) == (whole.place, whole.days)
 
 
 def test_namesakes_are_reported_and_a_moodle_id_parts_them(read, rows):
@@ -111,6 +135,8 @@ def test_a_site_wide_log_is_shared_out_between_course_folders(read, rows):
         ({"a.csv": HEADER + row("Vic Visitor", 4), "b.csv": BOOK}, "nobody in the log"),
         ({"a.json": '{"actor": {}}\n{"verb"'}, "statement 1"),
         ({"a.json": "[\n{,}]"}, "line 2"),
+        ({"a.csv": "<!DOCTYPE html>\n<html>\n<title>Log in</title>"}, "a.csv is a web page"),
+        ({"a.csv": HEADER + ANN + "<br />\n<b>Fatal error</b><br />\n"}, "ends in part of a web"),
         ({"README.txt": "Exports go here."}, "holds no exports"),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from forewarn.errors import InputError
-from forewarn.lms import sources
+from forewarn.lms import streamed
 from forewarn.lms.checks import check_records
 from forewarn.lms.cohort import divide
 from forewarn.settings.lms import Lms
@@ -19,7 +19,7 @@ LOG = "who;when;clicks;ip\n007;2025-09-03 10:00;2;x\n007;2025-09-03 10:00;2;x\n9
 @pytest.fixture(params=["read whole", "streamed"])
 def either_way(request, monkeypatch):
     if request.param == "streamed":
-        monkeypatch.setattr(sources, "STREAM_FROM", 0)
+        monkeypatch.setattr(streamed, "STREAM_FROM", 0)
 
 
 def mapped(read, files, **mapping):
