@@ -22,15 +22,19 @@ def checkpoints_reached(current: Records, today: date | None, main: int) -> pl.D
     """Each open class's `day`, and its latest `checkpoint`: a whole week, or the main one.
 
     A class has none in its first week, or after its end. Without a date, all are at the main one.
+    Past students have all of a checkpoint's day, so a class whose export was made before that day
+    was over stands at the last day that it holds whole.
     """
-    day, over = pl.lit(main), pl.lit(False)
+    day, over, whole = pl.lit(main), pl.lit(False), pl.lit(main)
     if today:
         calendar = (pl.lit(today) - pl.col("start")).dt.total_days()
         # The days after an export would otherwise pass for days of silence.
         day, over = pl.min_horizontal(calendar, pl.col("last") + 1), calendar > pl.col("days")
+        whole = pl.col("last") - pl.col("ends_early").cast(pl.Int32)
     weeks = pl.when(pl.col("day") >= WEEK).then(pl.col("day") // WEEK * WEEK)
     latest = pl.max_horizontal(weeks, pl.when(pl.col("day") >= main).then(main))
-    checkpoint = pl.when(~over.fill_null(False)).then(latest)
+    has_one = latest.is_not_null() & ~over.fill_null(False)
+    checkpoint = pl.when(has_one).then(pl.min_horizontal(latest, whole))
     classes = _with_last_day(current).with_columns(day=day)
     return classes.select(*CLASS, "day", checkpoint=checkpoint).sort(CLASS).collect()
 
@@ -43,7 +47,15 @@ def logged_until(records: Records, day: int) -> Records:
 
 
 def _with_last_day(records: Records) -> pl.LazyFrame:
-    last = records.events.group_by(CLASS).agg(last=pl.col("day").max()).collect(engine="streaming")
+    """The courses, with their log's `last` day and whether it `ends_early` on that day.
+
+    Records have no clock, so it does if that day has under half the actions of a week before.
+    """
+    day, count = pl.col("day"), pl.col("count")
+    daily = records.events.group_by(*CLASS, "day").agg(count.cast(pl.Int64).sum())
+    latest, before = (count.filter(day == day.max() - back).sum() for back in (0, WEEK))
+    classes = daily.group_by(CLASS).agg(last=day.max(), ends_early=2 * latest < before)
+    last = classes.collect(engine="streaming")
     return records.courses.join(last.lazy(), on=CLASS, how="left")
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from forewarn.study import paths
 from forewarn.study.versions import Version, issued_lists
-from forewarn.watchlist.sheet import KEY
+from forewarn.watchlist.sheet import COURSE, KEY, TERM
 
 CLEAR_RISE = 0.1
 
@@ -40,10 +40,20 @@ def _list_before(run: Version) -> pd.DataFrame | None:
         dated = [(other.scoring_date, order) for order, other in enumerate(lists)]
         sooner = sorted((day, order) for day, order in dated if day and day < run.scoring_date)
         lists = [lists[order] for _, order in sooner]
-    # A daily run within one week repeats that week's risks, and must not wipe its news.
-    risks = run.table(paths.SCORED)[[*KEY, "risk"]]
+    # A daily run within one week must not wipe that week's news.
+    listing = run.table(paths.SCORED)
     for other in reversed(lists):
         earlier = other.table(paths.SCORED)
-        if len(earlier) and not earlier[[*KEY, "risk"]].equals(risks):
+        if len(earlier) and not _repeats(listing, earlier):
             return earlier
     return None
+
+
+def _repeats(listing: pd.DataFrame, earlier: pd.DataFrame) -> bool:
+    if "day" in listing and "day" in earlier and listing["date"].ne("").all():
+        return _weeks(listing) == _weeks(earlier)
+    return earlier[[*KEY, "risk"]].equals(listing[[*KEY, "risk"]])
+
+
+def _weeks(listing: pd.DataFrame) -> set[tuple[str, str, int]]:
+    return set(zip(listing[COURSE], listing[TERM], listing["day"] // 7, strict=True))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 
 from forewarn.operations.changes import with_changes
@@ -14,8 +15,9 @@ from forewarn.study import paths
 from forewarn.study.metrics import Metrics
 from forewarn.study.store import Artefacts, Workspace
 from forewarn.study.versions import Version, runs_of
+from forewarn.tables.table import quote
 from forewarn.tables.write import to_bytes
-from forewarn.watchlist.sheet import list_sheet
+from forewarn.watchlist.sheet import COURSE, TERM, list_sheet
 
 CLEAR_DROP = 0.02
 """A fall in the champion's test AUC that is worth a look."""
@@ -107,7 +109,7 @@ def _lists(results: Artefacts, study: Workspace) -> Iterator[Panel]:
         f"{unranked:,} current students are not ranked: their course is over or too young to warn "
         "on (lists begin on day 7 at the earliest), or they joined it this week."
     )
-    alerts = [why] * (unranked > 0)
+    alerts = [why] * (unranked > 0) + _behind(results, listing)
     if cohort["past"] and not results.settings.outcome.history:
         alerts.append(
             f"{cohort['past']:,} students now have an outcome, but rules alone made the list. To "
@@ -128,3 +130,18 @@ def _lists(results: Artefacts, study: Workspace) -> Iterator[Panel]:
         study.replace(paths.PAST_LISTS, to_bytes(hindsight, paths.PAST_LISTS))
         rows = json.loads(hindsight.astype({"date": str}).to_json(orient="records"))
         yield Panel("past-lists", "How earlier lists really did", rows)
+
+
+def _behind(results: Artefacts, listing: pd.DataFrame) -> list[str]:
+    """An export that did not arrive may be within lms.stale_days, and last week's list recurs."""
+    if not results.scoring_date:
+        return []
+    classes = listing.reindex(columns=[COURSE, TERM, "day"]).dropna().drop_duplicates()
+    late = [
+        course
+        for course, term, day in classes.itertuples(index=False)
+        if (period := results.settings.lms.period(term, course))
+        and day // 7 < (results.scoring_date - period.start).days // 7
+    ]
+    alert = f"The latest export of {quote(late)} is of an earlier week, and so is its list."
+    return [alert] * bool(late)

@@ -8,6 +8,7 @@ import pytest
 from forewarn.cli import main
 from forewarn.errors import InputError
 from forewarn.flows.inputs import refresh_inputs
+from forewarn.operations.monitor import review
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tasks import run_stage
@@ -73,7 +74,8 @@ def list_on(study, day):
     [
         (3, 3, None),  # the first week
         (21, 28, "21"),  # an export a week old is not a week of silence
-        (27, 28, "main"),
+        (27, 28, "27"),  # past students would have a day more
+        (28, 28, "main"),
         (77, 77, "77"),  # marks that all but settle the outcome are no leak
         (80, 100, None),  # over, and awaiting its final grades
     ],
@@ -81,6 +83,23 @@ def list_on(study, day):
 def test_a_course_is_scored_at_the_week_that_its_records_reach(study, exported, today, checkpoint):
     write_term(study / "data/raw/new/x", NEW, through=exported)
     assert set(list_on(study, today)["@checkpoint"]) == {checkpoint} - {None}
+
+
+def test_an_export_made_early_on_a_checkpoints_day_does_not_count_that_day(study):
+    write_term(study / "data/raw/new/x", NEW, through=28)
+    log = study / "data/raw/new/x/log day 28.csv"
+    lines = log.read_text().splitlines(keepends=True)
+    that_day = sum(line.startswith('"13/10/25') for line in lines)
+    log.write_text("".join([lines[0], *lines[that_day - 2 :]]))
+    assert set(list_on(study, 28)["@checkpoint"]) == {"27"}
+
+
+def test_a_list_that_repeats_an_earlier_week_raises_an_alert(study):
+    write_term(study / "data/raw/new/x", NEW, through=28)
+    for today, alerted in ((34, False), (35, True)):
+        list_on(study, today)
+        *_, panel = review(Workspace(study), Workspace(study), {"watchlist"})
+        assert any("earlier week" in alert for alert in panel.alerts) == alerted
 
 
 def test_a_term_that_has_not_started_gets_no_list(study):
