@@ -35,6 +35,8 @@ Need = Literal["unchanged", "restored", "run"]
 class Stage:
     name: str
     command: str
+    folder: Path
+    """Where its command runs."""
     upstream: list[str]
     position: int
     """Its place in dvc.yaml. Of two stages that are ready, the earlier runs first."""
@@ -87,11 +89,11 @@ class Pipeline:
         for name in wanted:
             wanted += [parent for parent in upstream[name] if parent not in wanted]
         order = TopologicalSorter({name: upstream[name] for name in wanted}).static_order()
-        names = list(self._stages)
-        return [
-            Stage(name, _command(self._stages[name]), upstream[name], names.index(name))
-            for name in order
-        ]
+        planned = {
+            name: Stage(name, _command(stage), Path(stage.wdir), upstream[name], position)
+            for position, (name, stage) in enumerate(self._stages.items())
+        }
+        return [planned[name] for name in order]
 
     def _named(self, target: str) -> list[str]:
         families = {name: name.partition("@")[0] for name in self._stages}
@@ -103,7 +105,7 @@ class Pipeline:
         return found
 
     def is_current(self, plan: Sequence[Stage]) -> bool:
-        return not self._dropped() and not any(self._stages[step.name].changed() for step in plan)
+        return not self._dropped() and not any(_is_due(self._stages[step.name]) for step in plan)
 
     def pin_raw_data(self) -> None:
         for pin in self._repo.index.stages:
@@ -127,7 +129,7 @@ class Pipeline:
             stage.remove_outs()
             stage.save_deps()
             return "run"
-        if not stage.changed():
+        if not _is_due(stage):
             return "unchanged"
         self._touched.append(name)
         stage.remove_outs()
@@ -180,7 +182,12 @@ class Pipeline:
         return [name for name in self._locked if name not in self._stages]
 
     def _as_locked(self, name: str) -> Any:
-        return self._repo.stage_cache._create_stage(self._locked[name], wdir=str(self._root))
+        folder = self._stages[name].wdir if name in self._stages else str(self._root)
+        return self._repo.stage_cache._create_stage(self._locked[name], wdir=folder)
+
+
+def _is_due(stage: Any) -> bool:
+    return not stage.frozen and stage.changed()
 
 
 def _command(stage: Any) -> str:

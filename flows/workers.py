@@ -47,7 +47,7 @@ class Workers:
 
     def run(self, root: Path, stage: Stage) -> float:
         if not stage.command.startswith("forewarn stage "):
-            return _run_users_own(root, stage)
+            return _run_users_own(stage)
         job = _Job(stage.position, [str(root), *stage.command.split()[2:]])
         if self._closed:
             raise StageError(f"Stage {stage.name} did not start: the run was stopped.")
@@ -87,10 +87,10 @@ class Workers:
             end_child(child)
 
 
-def _run_users_own(root: Path, stage: Stage) -> float:
+def _run_users_own(stage: Stage) -> float:
     """A stage that the user has added to dvc.yaml."""
     started = perf_counter()
-    if code := subprocess.run(stage.command, shell=True, cwd=root).returncode:
+    if code := subprocess.run(stage.command, shell=True, cwd=stage.folder).returncode:
         raise StageError(f"Stage {stage.name} failed: its command exited with {code}.")
     return perf_counter() - started
 
