@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from prefect import get_client, get_run_logger, runtime
@@ -71,8 +71,12 @@ def publish(study: Workspace, panels: Sequence["Panel"]) -> None:
             get_run_logger().warning("%s", alert)
         # The UI renders Markdown, and alerts quote the user's column names.
         words = re.sub(r"([\\\[\]<>*_])", r"\\\1", "\n\n".join([panel.description, *panel.alerts]))
-        rows = panel.rows or [{"note": "nothing to show"}]
+        rows = [_rounded(row) for row in panel.rows] or [{"note": "nothing to show"}]
         create_table_artifact(rows, key=f"{prefix}-{panel.name}", description=words)
+
+
+def _rounded(row: dict[str, Any]) -> dict[str, Any]:
+    return {name: round(cell, 4) if isinstance(cell, float) else cell for name, cell in row.items()}
 
 
 def _task_runs(client: SyncPrefectClient, flow_run: UUID) -> list[TaskRun]:

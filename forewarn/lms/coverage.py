@@ -22,7 +22,8 @@ def refuse_gaps(spans: list[tuple[int, int]], place: str, period: Period, lms: L
                 since, until = (period.start + timedelta(day) for day in (missing[0], missing[-1]))
                 raise InputError(
                     f"{place}: no export covers {since} to {until}, so the whole class would look "
-                    f"absent. Add one that does, or a log of the whole term. {SETTING}"
+                    f"absent. Add one that does, or a log of the whole term. If the term was over, "
+                    f"give its end (--end; lms.terms). {SETTING}"
                 )
         covered = last if covered is None else max(covered, last)
 

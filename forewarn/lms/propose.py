@@ -240,7 +240,14 @@ def _item_notes(records: Records, summary: ReadSummary, lms: Lms) -> list[str]:
 
 
 def _end_notes(lms: Lms) -> list[str]:
-    if not (endless := [name for name, period in lms.terms.items() if period.end is None]):
+    """Only the latest term is likely to be running."""
+    latest = [term for term, _ in lms.starts()[-1:]]
+    endless = [
+        name
+        for name, period in lms.terms.items()
+        if period.end is None and name.partition("/")[0] in latest
+    ]
+    if not endless:
         return []
     return [
         f"Without an end date, {quote(endless)} will count as over once the outcome is filled in. "

@@ -64,7 +64,7 @@ def _leaderboard(results: Artefacts) -> Panel:
         was = before.models[name].auc if before and name in before.models else None
         rows.append(
             {"model": name, "champion": name == now.champion, "auc": model.auc, "auc before": was}
-            | {"change": None if was is None else round(model.auc - was, 5)}
+            | {"change": None if was is None else model.auc - was}
             | {"accuracy": model.accuracy, "kappa": model.kappa}
         )
     alerts = []
@@ -96,7 +96,10 @@ def _drift(results: Artefacts) -> Panel:
     large = list(dict.fromkeys(row["column"] for row in rows if row["verdict"] == "large"))
     more = f" and {len(large) - 5} more" if len(large) > 5 else ""
     alerts = [f"Current students differ much from past ones in: {', '.join(large[:5])}{more}."]
-    return Panel("drift", "Drift from past to current students (PSI)", rows, alerts * bool(large))
+    description = (
+        "Drift from past to current students, as the population stability index. 0 is none."
+    )
+    return Panel("drift", description, rows, alerts * bool(large))
 
 
 def _lists(results: Artefacts, study: Workspace) -> Iterator[Panel]:

@@ -3,15 +3,18 @@
 import shutil
 from datetime import date, timedelta
 
+import pandas as pd
 import pytest
 
 from forewarn.cli import main
 from forewarn.errors import InputError
 from forewarn.flows.inputs import refresh_inputs
+from forewarn.operations.changes import _repeats
 from forewarn.operations.monitor import review
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tasks import run_stage
+from forewarn.watchlist.sheet import KEY
 
 from moodle_year import ITEMS, LENGTH, write_term
 from studies import QUICK, copy_study, set_params
@@ -139,3 +142,12 @@ def test_a_class_without_final_grades_is_not_all_at_risk(study):
     set_params(study, {"outcome.blank": "at_risk"})
     with pytest.raises(InputError, match="course 'y' has no"):
         ingest(study, 0)
+
+
+def test_news_is_against_an_earlier_week_even_if_a_new_export_moved_the_risks():
+    def listing(day, risk):
+        row = dict.fromkeys(KEY, "x") | {"date": str(NEW + timedelta(day)), "day": day}
+        return pd.DataFrame([row | {"risk": risk}])
+
+    assert _repeats(listing(29, 0.5), listing(28, 0.4))
+    assert not _repeats(listing(28, 0.4), listing(27, 0.4))
