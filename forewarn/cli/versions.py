@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from forewarn.cli.terminal import show_table
-from forewarn.operations.log import what_changed
+from forewarn.operations.what_changed import what_changed
 from forewarn.study import paths
 from forewarn.study.metrics import Metrics
 from forewarn.study.versions import issued_lists, runs_of
