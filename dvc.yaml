@@ -17,7 +17,7 @@ stages:
   validate:
     desc: Check the data with Great Expectations.
     cmd: forewarn stage validate
-    deps: [data/prepared/past, data/prepared/current]
+    deps: [data/prepared/past, data/prepared/current, data/prepared/cohort.json]
     params: [columns, outcome, lms.system, checks.expectations, code.yaml: [validate]]
     outs: [data/prepared/checks.json]
 

@@ -77,6 +77,8 @@ class Runner:
                 return self._settle(stage, pool)
             except Exception as error:
                 self.errors[stage.name] = error
+                if not isinstance(error, PassingError):
+                    progress.info("%s failed. The stages that do not need it go on.", stage.name)
                 raise
 
         return retried_task(settle, stage.name)

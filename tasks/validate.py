@@ -2,14 +2,20 @@ from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.check_report import Check, CheckReport
 from forewarn.tables.checks import run_checks
+from forewarn.tables.cohort import CohortSummary
 
 
 def run(study: Workspace) -> None:
     settings = study.settings
-    of_records = _check_records(study) if settings.lms.system else []
+    of_reading = _check_records(study) if settings.lms.system else _skipped_rows(study)
     past, current = study.table(paths.PAST), study.table(paths.CURRENT)
     of_students = run_checks(past, current, settings, settings.checks).checks
-    study.write_record(paths.CHECKS, CheckReport(checks=of_records + of_students))
+    study.write_record(paths.CHECKS, CheckReport(checks=of_reading + of_students))
+
+
+def _skipped_rows(study: Workspace) -> list[Check]:
+    notes = study.record(paths.COHORT, CohortSummary).notes
+    return [Check(name="The file was read", passed=True, severity="warn", detail=n) for n in notes]
 
 
 def _check_records(study: Workspace) -> list[Check]:

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -30,6 +31,9 @@ def main(words: Sequence[str] | None = None) -> int:
     except (InputError, StageError) as error:
         print(f"forewarn: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except OSError as error:
         print(f"forewarn: {error.filename or 'system'}: {error.strerror or error}", file=sys.stderr)
         return 2 if error.filename else 1

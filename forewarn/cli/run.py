@@ -17,6 +17,7 @@ from forewarn.study.metrics import Metrics
 from forewarn.study.store import Workspace
 
 LITTLE_SPACE = 10_000_000
+TO_OPEN = {"watchlist": paths.WATCHLIST_XLSX, "report": paths.REPORT, "drivers": paths.DRIVERS_CSV}
 
 
 def main(
@@ -30,6 +31,8 @@ def main(
             run = _run_flow(study, stages, as_of, dask)
     if stages:
         print(f"Up to date: {', '.join(stages)}. A run of the whole study makes a version.")
+        for stage in filter(TO_OPEN.__contains__, stages):
+            print(f"Open {study / TO_OPEN[stage]}")
     else:
         _show_results(study, run)
     for alert in run.alerts:

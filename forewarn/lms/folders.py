@@ -8,7 +8,6 @@ import polars as pl
 
 from forewarn.errors import InputError
 from forewarn.lms import xapi
-from forewarn.lms.downloads import refuse_web_page
 from forewarn.lms.gradebook import Gradebook, read_gradebook
 from forewarn.lms.log import Log
 from forewarn.lms.model import ONLY_COURSE
@@ -16,6 +15,7 @@ from forewarn.lms.moodle_log import read_moodle_log, stream_moodle_log
 from forewarn.lms.streamed import is_large
 from forewarn.lms.summary import ReadSummary
 from forewarn.settings.data import Data
+from forewarn.tables.downloads import refuse_web_page
 from forewarn.tables.read import read_table
 
 TABLES = {".csv", ".tsv", ".txt", ".xls", ".xlsx", ".ods", ".parquet"}

@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from forewarn.errors import InputError
-from forewarn.lms.downloads import refuse_cut
 from forewarn.lms.model import CLASS, KEY, SCHEMAS, Records
+from forewarn.tables.downloads import refuse_cut
 from forewarn.tables.table import quote
 
 NAMES = {"id_student": "student", "code_module": "course", "code_presentation": "term"}

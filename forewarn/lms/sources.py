@@ -9,12 +9,12 @@ import polars as pl
 from forewarn.errors import InputError, did_you_mean
 from forewarn.lms.cells import as_plain_text
 from forewarn.lms.dates import ROW
-from forewarn.lms.downloads import refuse_web_page
 from forewarn.lms.folders import in_export_order
 from forewarn.lms.streamed import is_large, scan_text
 from forewarn.settings.data import Data
 from forewarn.settings.lms import Source
 from forewarn.tables.cells import as_text
+from forewarn.tables.downloads import refuse_web_page
 from forewarn.tables.read import read_table
 from forewarn.text import fold
 

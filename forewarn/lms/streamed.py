@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from forewarn.lms.dates import ROW
-from forewarn.lms.downloads import ends_of, refuse_cut
 from forewarn.tables.delimited import find_separator, too_many_cells
+from forewarn.tables.downloads import ends_of, refuse_cut
 from forewarn.tables.table import name_rows
 
 STREAM_FROM = 20_000_000

@@ -39,6 +39,8 @@ class CohortSummary(BaseModel):
     closed_terms: list[str]
     ordered: bool
     open_terms: list[str]
+    notes: list[str] = []
+    """On the rows of the file that were skipped, by their numbers."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,7 @@ def make_cohort(table: Table, settings: TableSettings) -> Cohort:
         closed_terms=in_order or closed,
         ordered=bool(in_order),
         open_terms=sorted(students.loc[is_open, term].unique()) if term else [],
+        notes=table.notes,
     )
     return Cohort(past.reset_index(drop=True), students[is_current].reset_index(drop=True), summary)
 

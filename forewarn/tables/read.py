@@ -7,6 +7,7 @@ from pathlib import Path
 from forewarn.errors import InputError
 from forewarn.settings.data import Data
 from forewarn.tables.delimited import cut_short, read_delimited, too_many_cells
+from forewarn.tables.downloads import refuse_web_page
 from forewarn.tables.layout import UNNAMED, find_table
 from forewarn.tables.limits import refuse_heavy
 from forewarn.tables.table import Table, name_rows
@@ -63,6 +64,7 @@ def _read(path: Path, data: Data, expected: Sequence[str]) -> Table:
     if suffix in {".json", ".jsonl", ".pdf", ".html", ".xml", ".gz"} or signature == b"%PDF":
         raise InputError(f"{path.name} is not in a format that can be read. Save it as {FORMATS}.")
 
+    refuse_web_page(path, path.name)
     text = read_delimited(path, data.encoding)
     cells, notes = find_table(path.name, text.grid, expected)
     if cells.columns[-1].startswith(UNNAMED):

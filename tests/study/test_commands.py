@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from forewarn.cli import main
+from forewarn.tasks import run_stage
 
 from studies import command, forewarn, refusal, set_params
 
@@ -40,6 +41,19 @@ def test_init_refuses_bad_input_and_leaves_no_folder(spoil, message, course, tmp
 
 def test_the_bare_command_says_where_to_begin():
     assert "Begin with `forewarn demo`" in forewarn().stdout
+
+
+def test_a_reader_that_stops_early_is_no_error(quick):
+    done = command("bash", "-c", f"forewarn versions '{quick}' | true")
+    assert done.stderr == ""
+
+
+def test_a_run_says_which_rows_it_skipped(study):
+    file = study / "data/raw/course.csv"
+    file.write_text(f"Biology 101\n{file.read_text()}")
+    for stage in ("ingest", "validate"):
+        run_stage(study, stage, [])
+    assert "Skipped row 1 of course.csv" in (study / "data/prepared/checks.json").read_text()
 
 
 def test_init_never_overwrites(quick, tmp_path):

@@ -217,11 +217,12 @@ def test_spss_labels_name_the_outcome_and_describe_the_columns(tmp_path, at_risk
         ("id,mark\n" + "1,secrets\n" * 3 + "2,secret", "a.csv", "middle of row 5"),
         (b"PK\x03\x04secret", "a.xlsx", "damaged"),
         ("<table><tr><td>secret", "a.xls", "web page"),
+        ("<!DOCTYPE html>\n<html>secret", "a.csv", "login or error page"),
         (b"secret", "a.sav", "damaged"),
         (b"secret", "a.parquet", "damaged"),
         (bytes(range(256)), "a.csv", "cannot be read as"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_bad_file_is_refused_by_cause_without_quoting_it(save, content, name, message):
     with pytest.raises(InputError, match=message) as refusal:
