@@ -17,7 +17,7 @@ from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
 from forewarn.errors import InputError
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.synthesis.cart import CartGenerator
 from forewarn.synthesis.ctgan import PRESETS, CtganGenerator
 from forewarn.synthesis.quality import score_sample

@@ -2,7 +2,7 @@ from typing import cast
 
 from forewarn.compare.terms import learn_term_by_term
 from forewarn.models.registry import variants
-from forewarn.models.stream import StreamClassifier
+from forewarn.models.streams.base import StreamClassifier
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.cohort import CohortSummary

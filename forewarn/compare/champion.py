@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from forewarn.compare.metrics import at_risk_auc, log_losses
 from forewarn.errors import InputError
 from forewarn.models.blend import BlendClassifier
-from forewarn.models.pooling import Pool
+from forewarn.models.calibration import Pool
 from forewarn.models.registry import is_readable, opacity
 from forewarn.settings.study import Champion
 

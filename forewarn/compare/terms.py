@@ -10,7 +10,7 @@ from forewarn.compare.metrics import Estimate, score_model
 from forewarn.explain.mixing import draw_rows
 from forewarn.explain.permutation import permutation_importance
 from forewarn.models.description import Description, ranked
-from forewarn.models.stream import StreamClassifier
+from forewarn.models.streams.base import StreamClassifier
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.settings.data import Columns
 from forewarn.tables.cohort import BAND, STUDENT, CohortSummary

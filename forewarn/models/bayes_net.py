@@ -16,7 +16,7 @@ from forewarn.models.base import StudentClassifier
 from forewarn.models.description import Description, Edge, ranked
 from forewarn.models.encoding import Encoder, Number
 from forewarn.models.relevance import relevance
-from forewarn.models.tree import SHRINKAGE
+from forewarn.models.trees.decision_tree import SHRINKAGE
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.text import fold
 

@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from forewarn.models.base import StudentClassifier, deal_folds, generator, seeded
+from forewarn.models.calibration import Pool
 from forewarn.models.folds import out_of_fold
-from forewarn.models.pooling import Pool
 
 
 class BlendClassifier(StudentClassifier):

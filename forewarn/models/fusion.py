@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator
 from forewarn.models.base import StudentClassifier, seeded
 from forewarn.models.description import Description
 from forewarn.models.encoding import Encoder
-from forewarn.models.gra import grey_coefficient
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.neighbours.gra import grey_coefficient
+from forewarn.models.trees.decision_tree import TreeClassifier
 
 Keep = Annotated[int, Field(ge=2)] | Annotated[float, Field(gt=0, le=1)]
 """A count of students, or a share of them."""

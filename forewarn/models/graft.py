@@ -9,9 +9,9 @@ from pydantic import Field, PositiveInt
 
 from forewarn.models.base import StudentClassifier, content_order, seeded
 from forewarn.models.description import Description
-from forewarn.models.neighbours import NeighbourVote
-from forewarn.models.network import NetworkClassifier
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.neighbours.vote import NeighbourVote
+from forewarn.models.networks.dnn import NetworkClassifier
+from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.privacy import SMALLEST_GROUP
 
 LocalModel = NetworkClassifier | NeighbourVote

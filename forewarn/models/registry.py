@@ -10,20 +10,20 @@ from pydantic import Field, create_model
 from forewarn.errors import InputError, did_you_mean
 from forewarn.models.base import StudentClassifier, seeded
 from forewarn.models.bayes_net import BayesNetClassifier
-from forewarn.models.boosting import BoostingClassifier
-from forewarn.models.forest import ForestClassifier
 from forewarn.models.fusion import FusionClassifier, Keep
-from forewarn.models.fuzzy_hoeffding import FuzzyHoeffdingClassifier
-from forewarn.models.gra import GRAClassifier
 from forewarn.models.graft import GraftClassifier
-from forewarn.models.hoeffding import HoeffdingClassifier
 from forewarn.models.kbann import KBANNClassifier
-from forewarn.models.knn import KNNClassifier
 from forewarn.models.logistic import LogisticClassifier
-from forewarn.models.network import NetworkClassifier
+from forewarn.models.neighbours.gra import GRAClassifier
+from forewarn.models.neighbours.knn import KNNClassifier
+from forewarn.models.networks.dnn import NetworkClassifier
 from forewarn.models.ripper import RipperClassifier
 from forewarn.models.safeguard import SafeguardClassifier
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.streams.fuzzy_hoeffding import FuzzyHoeffdingClassifier
+from forewarn.models.streams.hoeffding import HoeffdingClassifier
+from forewarn.models.trees.boosting import BoostingClassifier
+from forewarn.models.trees.decision_tree import TreeClassifier
+from forewarn.models.trees.forest import ForestClassifier
 from forewarn.settings.parse import checked
 from forewarn.settings.section import Section
 

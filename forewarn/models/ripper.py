@@ -13,8 +13,8 @@ from forewarn.models.base import StudentClassifier, band_shares, generator
 from forewarn.models.description import Description, Rule
 from forewarn.models.encoding import Encoder
 from forewarn.models.relevance import relevance
-from forewarn.models.rules import leaf_conditions
-from forewarn.models.tree import SHRINKAGE
+from forewarn.models.trees.conditions import leaf_conditions
+from forewarn.models.trees.decision_tree import SHRINKAGE
 from forewarn.privacy import SMALLEST_GROUP
 
 CUTS = np.linspace(0.1, 0.9, 9)

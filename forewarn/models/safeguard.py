@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from forewarn.models.base import StudentClassifier, Students, content_order
-from forewarn.models.gra import GRAClassifier, grey_coefficient
-from forewarn.models.knn import KNNClassifier
-from forewarn.models.neighbours import NeighbourVote
+from forewarn.models.neighbours.gra import GRAClassifier, grey_coefficient
+from forewarn.models.neighbours.knn import KNNClassifier
+from forewarn.models.neighbours.vote import NeighbourVote
 from forewarn.text import student_key
 
 EVIDENCE = 5

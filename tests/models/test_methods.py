@@ -11,11 +11,11 @@ from sklearn.neighbors import NearestNeighbors
 
 from forewarn import models
 from forewarn.compare.metrics import at_risk_auc
-from forewarn.models import neighbours
-from forewarn.models.gra import grey_coefficient, top_grades
+from forewarn.models.calibration import Pool
 from forewarn.models.interpolation import interpolate
-from forewarn.models.pooling import Pool
-from forewarn.models.search import most_similar
+from forewarn.models.neighbours import vote
+from forewarn.models.neighbours.gra import grey_coefficient, top_grades
+from forewarn.models.neighbours.search import most_similar
 from forewarn.simulate import simulate_course
 
 seeds = st.integers(0, 10_000)
@@ -67,7 +67,7 @@ def test_ties_go_to_the_earlier_case(seed, k):
 
 
 def test_a_large_table_keeps_a_sample_of_cases_and_still_cites_the_right_students(monkeypatch):
-    monkeypatch.setattr(neighbours, "MOST_CASES", 100)
+    monkeypatch.setattr(vote, "MOST_CASES", 100)
     students, bands = past()
     students = students.assign(band=bands)
     guard = models.SafeguardClassifier().fit(students, bands, students.index)

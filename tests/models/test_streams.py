@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from forewarn.compare.metrics import at_risk_auc
 from forewarn.models import FuzzyHoeffdingClassifier, HoeffdingClassifier
-from forewarn.models.fuzzy_nodes import FREE, LEAF
+from forewarn.models.streams.fuzzy_nodes import FREE, LEAF
 
 TREES = pytest.mark.parametrize(
     "tree", [HoeffdingClassifier(), FuzzyHoeffdingClassifier()], ids=str

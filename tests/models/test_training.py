@@ -11,10 +11,10 @@ from sklearn.base import clone
 
 from forewarn import models
 from forewarn.compare.metrics import at_risk_auc
-from forewarn.models.backprop import team_of, train_teams
-from forewarn.models.descent import Networks, Schedule
 from forewarn.models.folds import Trials
-from forewarn.models.layers import logits, member_probabilities, starting_weights
+from forewarn.models.networks.early_stopping import team_of, train_teams
+from forewarn.models.networks.gradient_step import Networks, Schedule
+from forewarn.models.networks.layers import logits, member_probabilities, starting_weights
 
 SHARING = [
     models.LogisticClassifier(random_state=0),

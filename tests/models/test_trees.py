@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-from forewarn.models.boosting import _chances, _grove
-from forewarn.models.cart import Grower
+from forewarn.models.trees.boosting import _chances, _grove
+from forewarn.models.trees.cart import Grower
 
 seeds = st.integers(0, 10_000)
 

@@ -5,7 +5,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from forewarn.models.synthetic import SyntheticTrainedClassifier
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.synthesis.cart import CartGenerator
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
-from forewarn.models.neighbours import NeighbourVote, Weighting
+from forewarn.models.neighbours.vote import NeighbourVote, Weighting
 
 
 class KNNClassifier(NeighbourVote):
@@ -18,7 +18,7 @@ class KNNClassifier(NeighbourVote):
         return self.encoder_.profiles(students, unit=False)
 
     def _search(self, profiles: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        from forewarn.models.search import most_similar
+        from forewarn.models.neighbours.search import most_similar
 
         caps = np.where(self.encoder_.categorical, 1, np.inf).astype(np.float32)
         variables = np.ascontiguousarray(self.cases_.T)

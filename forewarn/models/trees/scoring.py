@@ -39,7 +39,7 @@ class Grove:
         self.values = np.concatenate(values, dtype=np.float32)
 
     def total(self, features: np.ndarray) -> np.ndarray:
-        from forewarn.models.cart_loops import add_leaves
+        from forewarn.models.trees.cart_loops import add_leaves
 
         totals = np.zeros((len(features), self.values.shape[1]))
         for first in range(0, len(features), ROWS_AT_ONCE):

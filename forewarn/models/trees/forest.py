@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from forewarn.models.base import StudentClassifier, band_shares, generator
-from forewarn.models.cart import Grower
 from forewarn.models.description import Description, ranked
 from forewarn.models.encoding import Encoder
-from forewarn.models.grove import Grove
+from forewarn.models.trees.cart import Grower
+from forewarn.models.trees.scoring import Grove
 
 DRAWN = 0.5
 """The share of students drawn for each tree. Halves vary as bootstrap samples do."""

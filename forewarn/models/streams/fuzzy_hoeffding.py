@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from forewarn.models.description import Description, Rule, ranked
-from forewarn.models.fuzzy_nodes import LEAF, Limits, carried_over, move_sets, root_only
-from forewarn.models.partitions import WORDS, Partitions
-from forewarn.models.stream import Share, StreamClassifier
+from forewarn.models.streams.base import Share, StreamClassifier
+from forewarn.models.streams.fuzzy_nodes import LEAF, Limits, carried_over, move_sets, root_only
+from forewarn.models.streams.fuzzy_sets import WORDS, Partitions
 from forewarn.privacy import SMALLEST_GROUP
 
 
@@ -48,7 +48,7 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
         self.nodes_ = root_only(self.max_leaves, self.sets, self.partitions_.starts[-1])
 
     def _learn(self, variables: np.ndarray, bands: np.ndarray) -> None:
-        from forewarn.models.fuzzy_loops import learn
+        from forewarn.models.streams.fuzzy_loops import learn
 
         partitions = self.partitions_
         self.nodes_ = carried_over(self.nodes_, len(self.classes_), self.retention)
@@ -64,7 +64,7 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
         learn(self.nodes_, partitions.starts, partitions.places(variables), bands, limits)
 
     def _vote(self, variables: np.ndarray) -> np.ndarray:
-        from forewarn.models.fuzzy_loops import vote
+        from forewarn.models.streams.fuzzy_loops import vote
 
         return vote(self.nodes_, self.partitions_.starts, self.partitions_.places(variables))
 

@@ -10,8 +10,8 @@ from scipy.stats import entropy
 
 from forewarn.models.description import Description, Rule, ranked
 from forewarn.models.encoding import Number
-from forewarn.models.rules import leaf_conditions
-from forewarn.models.stream import Share, StreamClassifier
+from forewarn.models.streams.base import Share, StreamClassifier
+from forewarn.models.trees.conditions import leaf_conditions
 from forewarn.privacy import SMALLEST_GROUP
 
 DOUBT = 1e-4

@@ -9,7 +9,7 @@ import math
 import numba
 import numpy as np
 
-from forewarn.models.fuzzy_nodes import FREE, LEAF, Limits, Nodes
+from forewarn.models.streams.fuzzy_nodes import FREE, LEAF, Limits, Nodes
 
 LEAN = 10.0
 """A node's sets lean towards its parent's, as if each band held this many more students."""

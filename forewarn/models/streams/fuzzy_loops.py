@@ -9,8 +9,8 @@ import math
 import numba
 import numpy as np
 
-from forewarn.models.fuzzy_nodes import LEAF, Limits, Nodes
-from forewarn.models.fuzzy_splits import review
+from forewarn.models.streams.fuzzy_nodes import LEAF, Limits, Nodes
+from forewarn.models.streams.fuzzy_splits import review
 
 RATE, MOST_TRUST = np.float32(0.3), np.float32(3)
 ZERO, ONE = np.float32(0), np.float32(1)

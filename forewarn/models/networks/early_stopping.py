@@ -8,8 +8,8 @@ from itertools import compress
 import numpy as np
 import torch
 
-from forewarn.models.descent import Networks, Schedule, Tensors
-from forewarn.models.layers import Activation, logits
+from forewarn.models.networks.gradient_step import Networks, Schedule, Tensors
+from forewarn.models.networks.layers import Activation, logits
 
 MOST_CHECKED = 2000
 """Held-out rows per member that early stopping looks at."""

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy.special import xlogy
 
-from forewarn.models.grove import Grove, Splits
+from forewarn.models.trees.scoring import Grove, Splits
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Grower:
         entropy: bool = False,
     ) -> Nodes:
         """`least_gain` is the fall in `Nodes.impurities` that a split must bring."""
-        from forewarn.models.cart_loops import grow
+        from forewarn.models.trees.cart_loops import grow
 
         room = 2 * (len(rows) // min_leaf) + 1
         splits = np.full((room, 4), -1, dtype=np.int32)

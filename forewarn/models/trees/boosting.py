@@ -12,7 +12,7 @@ from forewarn.models.base import StudentClassifier, deal_folds, generator
 from forewarn.models.description import Description
 from forewarn.models.encoding import Encoder
 from forewarn.models.folds import Trials
-from forewarn.models.grove import Grove, Splits
+from forewarn.models.trees.scoring import Grove, Splits
 
 FOLDS = 4
 ROUNDS_PER_CHECK = 10

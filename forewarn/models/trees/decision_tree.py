@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from forewarn.models.base import StudentClassifier, band_shares, deal_folds, generator
-from forewarn.models.cart import Grower, Nodes
 from forewarn.models.description import Description, Rule, ranked
 from forewarn.models.encoding import Encoder
-from forewarn.models.rules import leaf_conditions
+from forewarn.models.trees.cart import Grower, Nodes
+from forewarn.models.trees.conditions import leaf_conditions
 from forewarn.privacy import SMALLEST_GROUP
 
 Complexity = Annotated[float, Field(gt=0, lt=1)]

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import PositiveFloat, PositiveInt
 
-from forewarn.models.neighbours import NeighbourVote, Weighting
+from forewarn.models.neighbours.vote import NeighbourVote, Weighting
 
 
 def grey_coefficient(difference: np.ndarray, rho: float = 0.5) -> np.ndarray:
@@ -30,7 +30,7 @@ def top_grades(
     >>> cases.tolist(), [round(grade, 4) for grade in grades[0].tolist()]
     ([[1, 0]], [0.8492, 0.6455])
     """
-    from forewarn.models.search import most_similar
+    from forewarn.models.neighbours.search import most_similar
 
     variables = np.ascontiguousarray(np.transpose(cases), dtype=np.float32)
     ones = np.ones(len(variables), dtype=np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.optim.adam import adam
 
-from forewarn.models.layers import Activation, logits
+from forewarn.models.networks.layers import Activation, logits
 
 AVERAGING = 0.1
 """How fast the averaged weights, which are the ones kept, follow the trained ones."""

@@ -11,10 +11,10 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from forewarn.models.base import StudentClassifier, deal_folds, generator
 from forewarn.models.encoding import Encoder
-from forewarn.models.layers import Activation, member_probabilities, starting_weights
+from forewarn.models.networks.layers import Activation, member_probabilities, starting_weights
 
 if TYPE_CHECKING:
-    from forewarn.models.descent import Schedule
+    from forewarn.models.networks.gradient_step import Schedule
 
 STEADY = 4000
 """Students times networks in each fold. The larger the table, the less averaging adds."""
@@ -51,7 +51,7 @@ class NetworkClassifier(StudentClassifier):
         self.random_state = random_state
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
-        from forewarn.models.backprop import train
+        from forewarn.models.networks.early_stopping import train
 
         rng = generator(self.random_state)
         self.encoder_ = Encoder(students)
@@ -75,7 +75,7 @@ class NetworkClassifier(StudentClassifier):
         All the folds' networks train as one batch. Each fold has its own encoder, and keeps the
         step that is best for the other folds. The model itself need not be fitted.
         """
-        from forewarn.models.backprop import Team, train_teams
+        from forewarn.models.networks.early_stopping import Team, train_teams
 
         rng = generator(self.random_state)
         held = [folds == fold for fold in np.unique(folds)]
@@ -107,7 +107,7 @@ class NetworkClassifier(StudentClassifier):
         return starting_weights(members, (features.shape[-1], *self.hidden, bands.max() + 1), rng)
 
     def _schedule(self) -> "Schedule":
-        from forewarn.models.descent import Schedule
+        from forewarn.models.networks.gradient_step import Schedule
 
         return Schedule(
             self.activation,
@@ -135,7 +135,7 @@ class NetworkClassifier(StudentClassifier):
         self, students: pd.DataFrame, bands: np.ndarray, groups: Sequence[np.ndarray]
     ) -> list[Self]:
         """For each group of rows of the training table, a copy fine-tuned on them."""
-        from forewarn.models.backprop import team_of, train_teams
+        from forewarn.models.networks.early_stopping import team_of, train_teams
 
         copies, tuned, teams = [copy(self) for _ in groups], [], []
         for local, rows in zip(copies, groups, strict=True):

@@ -1,0 +1,1 @@
+"""KNN and GRA: votes among similar past students."""

@@ -1,0 +1,1 @@
+"""The DNN: trained in torch, and scored in NumPy."""

@@ -1,0 +1,1 @@
+"""The Hoeffding trees, which learn term by term."""

@@ -1,0 +1,1 @@
+"""The decision tree, the forest and boosting, and the CART that grows and scores them."""
