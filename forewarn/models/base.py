@@ -13,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from forewarn.models.description import Description
 from forewarn.models.folds import out_of_fold
+from forewarn.models.parameters import check_parameters
+from forewarn.models.threads import one_blas_thread
 
 Students: TypeAlias = pd.DataFrame | ArrayLike
 
@@ -25,8 +27,10 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
     """
 
     def fit(self, X: Students, y: ArrayLike) -> Self:
+        """`X` is a DataFrame of numbers, text and blanks, or an array of numbers."""
         students, bands, _ = self._ordered(X, y)
-        self._fit(students, bands)
+        with one_blas_thread():
+            self._fit(students, bands)
         return self
 
     def fit_across(self, X: Students, y: ArrayLike, folds: np.ndarray) -> np.ndarray:
@@ -35,7 +39,8 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
         `folds` holds each student's fold in each repeat.
         """
         students, bands, order = self._ordered(X, y)
-        return self._fit_across(students, bands, folds[:, order])[:, np.argsort(order)]
+        with one_blas_thread():
+            return self._fit_across(students, bands, folds[:, order])[:, np.argsort(order)]
 
     def _fit_across(
         self, students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray
@@ -45,23 +50,40 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
         return out_of_fold(self, students, bands, folds)
 
     def _ordered(self, X: Students, y: ArrayLike) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-        if y is None:
-            raise ValueError("fit requires y to be passed, but the target y is None")
-        students = self._table(X, reset=True)
-        labels = column_or_1d(y, warn=True)
-        check_consistent_length(students, labels)
-        check_classification_targets(labels)
+        students, labels = self._examples(X, y, reset=True)
         self.classes_, bands = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("All students are in one class; a model needs two bands or more.")
         order = content_order(students, bands)
         return students.iloc[order].reset_index(drop=True), bands[order], order
 
+    def _examples(
+        self, X: Students, y: ArrayLike, *, reset: bool
+    ) -> tuple[pd.DataFrame, np.ndarray]:
+        """The students and their labels, once they and the parameters are fit to learn from."""
+        check_parameters(self)
+        if y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None")
+        # After a transpose or an imputer, numbers are objects, and would be taken for categories.
+        students = self._table(X, reset=reset).infer_objects()
+        if students.empty:
+            raise ValueError("A model needs at least one student and one column.")
+        for name in students.select_dtypes(["datetime", "datetimetz", "timedelta"]):
+            raise ValueError(f"Column '{name}' holds times. Make it a number, such as of days.")
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(students, labels)
+        if blanks := pd.isna(labels).sum():
+            raise ValueError(f"y is blank (NaN) for {blanks} students. Leave their rows out.")
+        check_classification_targets(labels)
+        return students, labels
+
     def predict_proba(self, X: Students) -> np.ndarray:
+        """A row for each student, and a column for each of `classes_`."""
         check_is_fitted(self)
         return self._probabilities(self._table(X, reset=False))
 
     def predict(self, X: Students) -> np.ndarray:
+        """Each student's likeliest class."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 

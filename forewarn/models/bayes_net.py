@@ -31,6 +31,8 @@ class BayesNetClassifier(StudentClassifier):
     Each pair in `forbidden` is an arrow, from and to, that may not be drawn. A name is a column
     or "outcome", and * stands for any text. No arrow leaves the outcome, which comes last in
     time, so the risk is read from the table of its parents.
+
+    Numbers are cut into `bins`, PC tests at the level `alpha`, and a node keeps `max_parents`.
     """
 
     def __init__(

@@ -1,13 +1,16 @@
 """The blend, and the calibrated form of any single model."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from sklearn.base import BaseEstimator
 
 from forewarn.models.base import StudentClassifier, deal_folds, generator, seeded
 from forewarn.models.calibration import Pool
+from forewarn.models.description import Description
 from forewarn.models.folds import out_of_fold
 
 
@@ -19,7 +22,7 @@ class BlendClassifier(StudentClassifier):
 
     def __init__(
         self,
-        estimators: Sequence[BaseEstimator],
+        estimators: Annotated[Sequence[BaseEstimator], Field(min_length=1)],
         pool: Pool | None = None,
         random_state: int | None = None,
     ) -> None:
@@ -38,3 +41,8 @@ class BlendClassifier(StudentClassifier):
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         members = [member.predict_proba(students) for member in self.estimators_]
         return self.pool_.apply(np.array(members))
+
+    def describe(self) -> Description:
+        """A single model's own description. Several have none in common."""
+        only, *others = self.estimators_
+        return Description() if others or not hasattr(only, "describe") else only.describe()

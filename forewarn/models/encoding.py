@@ -34,7 +34,12 @@ class Number:
         self.scores = (z + ndtri(ranks / (2 * len(known)))) / 2
 
     def read(self, cells: pd.Series) -> np.ndarray:
-        values = cells.to_numpy(dtype=float, na_value=np.nan)
+        try:
+            values = cells.to_numpy(dtype=float, na_value=np.nan)
+        except ValueError:  # NumPy's own message would quote the cell
+            raise ValueError(
+                f"Column '{self.name}' holds text, where training had numbers."
+            ) from None
         if np.isinf(values).any():
             raise ValueError(f"Column '{self.name}' holds an infinite number.")
         return values
@@ -60,7 +65,7 @@ class Category:
         counts = np.bincount(codes[codes >= 0], minlength=len(distinct)).tolist()
         totals: Counter[str] = Counter()
         commonest = {}
-        for count, spelling in sorted(zip(counts, map(str, distinct.tolist()), strict=True)):
+        for count, spelling in sorted(zip(counts, map(_spelt, distinct.tolist()), strict=True)):
             totals[fold(spelling)] += count
             commonest[fold(spelling)] = spelling
         common = totals.most_common(MOST_LEVELS)
@@ -74,7 +79,7 @@ class Category:
         codes, spellings = pd.factorize(cells)
         position = {key: code for code, key in enumerate(self.keys)}
         other = len(self.keys)
-        known = [position.get(fold(str(spelling)), other) for spelling in spellings.tolist()]
+        known = [position.get(fold(_spelt(spelling)), other) for spelling in spellings.tolist()]
         return np.array([*known, other + 1], dtype=float)[codes]
 
 
@@ -163,6 +168,11 @@ class Encoder:
             values[part.column] if part.level is None else values[part.column] == part.level
             for part in self.features
         ]
+
+
+def _spelt(level: object) -> str:
+    """One blank in a column of codes makes pandas read the code 3 as 3.0."""
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
 
 
 def _matrix(columns: list[np.ndarray]) -> np.ndarray:

@@ -22,7 +22,8 @@ class FusionClassifier(StudentClassifier):
     """Trains `estimator` on the students most typical of their own band (Chou 2023).
 
     Each student is graded against their band's mean profile (its commonest level, for a
-    category). `keep` is a count or a share, and the bands keep their proportions.
+    category), with the distinguishing coefficient `rho`. `keep` is a count or a share, and the
+    bands keep their proportions. The default `estimator` is a `TreeClassifier`.
     """
 
     def __init__(

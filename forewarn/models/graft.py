@@ -32,6 +32,8 @@ class GraftClassifier(StudentClassifier):
     `local` is a `NetworkClassifier` (the default), `KNNClassifier` or `GRAClassifier`. It learns
     from all students and is then specialised to each leaf. Held-out rows decide, leaf by leaf,
     between the general model, the specialised one, the leaf's band shares and a mix.
+
+    The tree has up to `depth` levels, and at least `min_leaf` students in a leaf.
     """
 
     def __init__(

@@ -13,6 +13,7 @@ from forewarn.knowledge.parse import parse_rules
 from forewarn.knowledge.refined import Signals, as_written, forward
 from forewarn.models.base import StudentClassifier, Students, generator
 from forewarn.models.encoding import Encoder
+from forewarn.models.threads import one_torch_thread
 
 MOST_CELLS = 4_000_000
 """Students times columns that training looks at. So few weights gain nothing from more."""
@@ -61,9 +62,10 @@ class KBANNClassifier(StudentClassifier):
             from forewarn.knowledge.training import refine
 
             rng = generator(self.random_state)
-            self.weights_ = refine(
-                network, self.weights_, gauged, features, bands, self.trust, self.steps, rng
-            )
+            with one_torch_thread():
+                self.weights_ = refine(
+                    network, self.weights_, gauged, features, bands, self.trust, self.steps, rng
+                )
 
     def signals(self, X: Students) -> Signals:
         """The log-odds of every unit."""

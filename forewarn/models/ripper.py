@@ -33,7 +33,8 @@ class RipperClassifier(StudentClassifier):
     """An ordered list of rules (Cohen 1995). A student gets the shares of the first that fits.
 
     Rules are grown for the rarest band first, and the commonest is what remains. One that
-    decides for under ten training students is dropped.
+    decides for under ten training students is dropped. A band gets up to `max_rules` rules of up
+    to `max_conditions` conditions, which are revised `passes` times.
     """
 
     def __init__(

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from forewarn.models.base import StudentClassifier, Students, content_order
+from forewarn.models.base import StudentClassifier, Students
 from forewarn.models.neighbours.gra import GRAClassifier, grey_coefficient
 from forewarn.models.neighbours.knn import KNNClassifier
 from forewarn.models.neighbours.vote import NeighbourVote
@@ -19,7 +19,10 @@ EVIDENCE = 5
 
 
 class KNNGRAClassifier(KNNClassifier):
-    """The nearest neighbours, each voting with its grey relational grade."""
+    """The `k` nearest neighbours, each voting with its grey relational grade.
+
+    `weighting` is as in `KNNClassifier`.
+    """
 
     def _search(self, profiles: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         cases, _ = super()._search(profiles, k)
@@ -53,7 +56,10 @@ class Opinion:
 
 
 class SafeguardClassifier(StudentClassifier):
-    """KNN, GRA and KNN-GRA side by side. Its own probabilities are their mean."""
+    """`knn`, `gra` and KNN-GRA side by side. Its own probabilities are their mean.
+
+    `review` gives each one's opinion of the first class, with the most similar past students.
+    """
 
     def __init__(self, knn: KNNClassifier | None = None, gra: GRAClassifier | None = None) -> None:
         self.knn = knn
@@ -61,11 +67,9 @@ class SafeguardClassifier(StudentClassifier):
 
     def fit(self, X: Students, y: ArrayLike, ids: ArrayLike | None = None) -> Self:
         """With `ids`, `review` can keep each student's own earlier attempts out of the vote."""
-        super().fit(X, y)
-        self.ids_ = None
-        if ids is not None:
-            order = content_order(self._table(X, reset=False), np.searchsorted(self.classes_, y))
-            self.ids_ = _keys(ids)[order]
+        students, bands, order = self._ordered(X, y)
+        self._fit(students, bands)
+        self.ids_ = None if ids is None else _keys(ids)[order]
         return self
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:

@@ -1,4 +1,9 @@
-"""The GAN's two networks. Gradients are by hand: at this size, torch's overhead outweighs them."""
+"""The GAN's two networks and their optimiser, in NumPy.
+
+They share nothing with the DNN, which trains a batch of networks on torch's kernels and torch's
+Adam. Here one network learns at a time, and its gradient penalty needs `tangents`. At this size
+torch's overhead outweighs the arithmetic, and importing it for Adam alone would take over a second.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -1,6 +1,8 @@
 """What must hold for every estimator."""
 
+import inspect
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from forewarn import models
 from forewarn.compare.metrics import at_risk_auc
@@ -97,7 +100,75 @@ def test_the_spelling_of_a_category_does_not_matter(fitted, sides):
     np.testing.assert_array_equal(fitted.predict_proba(shouted), fitted.predict_proba(sides[2]))
 
 
+def test_numbers_held_as_objects_are_still_numbers(fitted, sides):
+    again = clone(fitted).fit(sides[0].astype(object), sides[1])
+    np.testing.assert_array_equal(again.predict_proba(sides[2]), fitted.predict_proba(sides[2]))
+
+
+def test_a_code_read_as_a_float_is_the_same_category():
+    students = pd.DataFrame({"programme": ["3", "17"] * 30})
+    tree = models.TreeClassifier().fit(students, students["programme"] == "3")
+    assert tree.predict(pd.DataFrame({"programme": [3, 17, None]}))[:2].tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "words"),
+    [
+        (
+            models.TreeClassifier(max_depth=0),
+            "TreeClassifier(max_depth=0): Input should be greater",
+        ),
+        (models.KNNClassifier(weighting="distance"), "'equal', 'mild' or 'strong'"),
+        (models.FusionClassifier(keep=-3), "keep=-3"),
+        (models.GraftClassifier(models.LogisticClassifier()), "instance of NetworkClassifier"),
+        (models.BlendClassifier([]), "at least 1 item"),
+    ],
+)
+def test_a_bad_parameter_is_refused_by_name(estimator, words, sides):
+    with pytest.raises(ValueError, match=re.escape(words)):
+        estimator.fit(*sides[:2])
+
+
+def test_bad_data_is_refused_with_its_cause(sides):
+    tree, (students, bands, *_) = models.TreeClassifier(), sides
+    with pytest.raises(ValueError, match="'enrolled' holds times"):
+        tree.fit(students.assign(enrolled=pd.Timestamp("2026-09-14")), bands)
+    with pytest.raises(ValueError, match=r"blank \(NaN\) for 100 students"):
+        tree.fit(students, pd.Series(["fail", "pass", None] * 100))
+    with pytest.raises(ValueError, match="one column"):
+        tree.fit(students[[]], bands)
+    with pytest.raises(ValueError, match=r"^Column 'midterm' holds text, where training had"):
+        tree.fit(students, bands).predict(students.assign(midterm="absent"))
+
+
+@pytest.mark.parametrize("name", models.__all__)
+def test_help_explains_every_parameter(name):
+    kind = getattr(models, name)
+    named = set(re.findall(r"`(\w+)`", kind.__doc__))
+    assert set(inspect.signature(kind).parameters) - named <= {"random_state"}
+
+
+def test_a_fit_takes_one_thread_and_gives_the_others_back(sides):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    class Watched(models.TreeClassifier):
+        def _fit(self, students, bands):
+            self.threads_ = threads()
+
+    with threadpool_limits(2):
+        before = threads()
+        assert Watched().fit(*sides[:2]).threads_ == {1}
+        assert threads() == before
+
+
+def test_a_calibrated_model_describes_itself_as_the_model_does(sides):
+    tree = models.TreeClassifier(random_state=0)
+    calibrated = models.BlendClassifier([tree]).fit(*sides[:2])
+    assert calibrated.describe() == tree.fit(*sides[:2]).describe()
+
+
 def test_a_wrapper_works_in_a_grid_search(sides):
     graft = models.GraftClassifier(models.KNNClassifier(), random_state=0)
-    search = GridSearchCV(graft, {"local__k": [1, 25]}, scoring="neg_log_loss", cv=2)
+    search = GridSearchCV(graft, {"local__k": np.array([1, 25])}, scoring="neg_log_loss", cv=2)
     assert search.fit(*sides[:2]).best_params_ == {"local__k": 25}

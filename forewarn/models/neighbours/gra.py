@@ -40,7 +40,10 @@ def top_grades(
 
 
 class GRAClassifier(NeighbourVote):
-    """A grade-weighted vote of the `k` past students with the highest grey relational grade."""
+    """A grade-weighted vote of the `k` past students with the highest grey relational grade.
+
+    `rho` is the distinguishing coefficient, and `weighting` is as in `KNNClassifier`.
+    """
 
     def __init__(
         self, k: PositiveInt | None = None, weighting: Weighting = "auto", rho: PositiveFloat = 0.5

@@ -8,7 +8,11 @@ from forewarn.models.neighbours.vote import NeighbourVote, Weighting
 
 
 class KNNClassifier(NeighbourVote):
-    """Euclidean neighbours on standardised numbers. A different category counts as one SD."""
+    """A vote of the `k` nearest students, on standardised numbers. Another category is one SD away.
+
+    `weighting` is how far columns count by their relevance to the band. Leave-one-out chooses
+    both, unless they are given.
+    """
 
     def __init__(self, k: PositiveInt | None = None, weighting: Weighting = "auto") -> None:
         self.k = k

@@ -23,6 +23,9 @@ STEADY = 4000
 class NetworkClassifier(StudentClassifier):
     """The mean of `members` networks, each of which holds out its own fold for early stopping.
 
+    `hidden` gives the layers' widths, each followed by `activation` and `dropout`. AdamW trains at
+    `learning_rate` for `max_steps` batches, or until `patience` checks bring no gain.
+
     `sparsity` is a group-lasso pull on each input's weights, which lets the network ignore
     columns that are noise. Training needs torch; the fitted weights are NumPy arrays, so scoring
     does not.
@@ -51,7 +54,7 @@ class NetworkClassifier(StudentClassifier):
         self.random_state = random_state
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
-        from forewarn.models.networks.early_stopping import train
+        from forewarn.models.networks.early_stopping import team_of, train_teams
 
         rng = generator(self.random_state)
         self.encoder_ = Encoder(students)
@@ -59,7 +62,8 @@ class NetworkClassifier(StudentClassifier):
         members = min(self.members, len(bands))
         self.folds_ = deal_folds(bands, members, rng)
         start = self._start(members, features, bands, rng)
-        self.weights_ = train(start, features, bands, self.folds_, self._schedule(), rng)
+        team = team_of(start, self.folds_, np.arange(len(bands)))
+        [self.weights_] = train_teams([team], features, bands, self._schedule(), rng)
 
     def _fit_across(
         self, students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray

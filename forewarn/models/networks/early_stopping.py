@@ -1,4 +1,4 @@
-"""Trains many small networks as one batch, in torch."""
+"""Trains many small networks as one batch, until their held-out loss stops falling."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import torch
 
 from forewarn.models.networks.gradient_step import Networks, Schedule, Tensors
 from forewarn.models.networks.layers import Activation, logits
+from forewarn.models.threads import one_torch_thread
 
 MOST_CHECKED = 2000
 """Held-out rows per member that early stopping looks at."""
@@ -37,19 +38,7 @@ def team_of(start: list[np.ndarray], folds: np.ndarray, rows: np.ndarray) -> Tea
     return Team(start, [rows[~own] for own in held], [rows[own] for own in held], judges)
 
 
-def train(
-    start: list[np.ndarray],
-    features: np.ndarray,
-    bands: np.ndarray,
-    folds: np.ndarray,
-    schedule: Schedule,
-    rng: np.random.Generator,
-) -> list[np.ndarray]:
-    """Weights after training, where member m never learns from the rows of fold m."""
-    team = team_of(start, folds, np.arange(len(bands)))
-    return train_teams([team], features, bands, schedule, rng)[0]
-
-
+@one_torch_thread()
 @torch.inference_mode()
 def train_teams(
     teams: Sequence[Team],

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field
-from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
 from forewarn.models.base import StudentClassifier, Students
@@ -29,10 +28,7 @@ class StreamClassifier(StudentClassifier):
     def partial_fit(self, X: Students, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """`classes` names bands that have had no student yet, so that they get a column too."""
         first = not hasattr(self, "classes_")
-        students, labels = self._table(X, reset=first), column_or_1d(y, warn=True)
-        check_consistent_length(students, labels)
-        if not len(students):
-            raise ValueError("A term needs at least one student.")
+        students, labels = self._examples(X, y, reset=first)
         known = labels[:0] if first else self.arrivals_
         named = [given for given in (known, classes) if given is not None and np.size(given)]
         every = unique_labels(labels, *named)

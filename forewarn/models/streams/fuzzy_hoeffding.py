@@ -20,7 +20,9 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
     naive Bayes, trusting each set as far as it has proved useful there.
 
     At each new term the earlier students' weight is multiplied by `retention`, and a split is
-    replaced once another variable beats it by the bound. `max_leaves` fixes the memory.
+    replaced once another variable beats it by the bound. `max_leaves` fixes the memory, and each
+    number has `sets` fuzzy sets. `grace_period`, `split_confidence`, `tie_threshold` and
+    `min_fraction` are as in `HoeffdingClassifier`.
     """
 
     def __init__(
@@ -42,8 +44,6 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
         self.min_fraction = min_fraction
 
     def _start(self) -> None:
-        if self.sets not in (3, 5):
-            raise ValueError("sets must be 3 or 5.")
         self.partitions_ = Partitions(self.encoder_, self.sets)
         self.nodes_ = root_only(self.max_leaves, self.sets, self.partitions_.starts[-1])
 

@@ -24,6 +24,10 @@ the students learn a category's 0 or 1 moved this far towards the other."""
 class HoeffdingClassifier(StreamClassifier):
     """A tree that splits once enough students agree (Domingos and Hulten 2000).
 
+    A leaf tries to split after every `grace_period` students, and accepts a chance of
+    `split_confidence` that it picks the wrong column. It settles a tie once the bound is under
+    `tie_threshold`, and needs `min_fraction` of its students on each of two branches.
+
     The defaults are river's. A category's levels are columns of 0 and 1, which keeps river on its
     compiled path.
     """

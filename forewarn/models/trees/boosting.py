@@ -24,8 +24,9 @@ SMALLEST_GAIN = 5e-4
 class BoostingClassifier(StudentClassifier):
     """XGBoost (Chen and Guestrin 2016): the mean of one booster per fold.
 
-    All stop at the round where their pooled held-out loss is lowest. Without a `depth`, trees
-    grow deeper as the table grows: 2 levels for 200 students, 5 for 20,000.
+    All learn at `learning_rate`, and stop at the round, up to `max_rounds`, where their pooled
+    held-out loss is lowest. Without a `depth`, trees grow deeper as the table grows: 2 levels for
+    200 students, 5 for 20,000.
     """
 
     def __init__(

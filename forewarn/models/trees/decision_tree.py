@@ -24,7 +24,7 @@ class TreeClassifier(StudentClassifier):
     """A decision tree whose rules read in the table's own names and units (Breiman et al. 1984).
 
     Cross-validation picks the pruning between the two ends of `complexity`, which are shares of
-    the root's impurity.
+    the root's impurity. It has up to `max_depth` levels, and `min_leaf` students or more in a leaf.
 
     >>> from forewarn.simulate import simulate_course
     >>> past = simulate_course().dropna(subset="final_score")

@@ -23,7 +23,8 @@ BINS = 32
 class ForestClassifier(StudentClassifier):
     """Breiman's (2001) forest, on half-samples (Friedman and Hall 2007).
 
-    `column_share` of the encoded columns compete for each split.
+    It has `trees` trees, with `min_leaf` students or more in a leaf. `column_share` of the encoded
+    columns compete for each split.
     """
 
     def __init__(
