@@ -1,9 +1,10 @@
 from forewarn.models.registry import variants
 from forewarn.study import paths
+from forewarn.study.predictions import write_predictions
 from forewarn.study.store import Workspace
 from forewarn.synthesis.registry import GeneratorName
 from forewarn.synthesis.sizes import pick_rows
-from forewarn.tasks.sides import read_side, write_predictions
+from forewarn.tasks.sides import read_side
 
 
 def run(study: Workspace, generator: GeneratorName) -> None:

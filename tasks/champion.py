@@ -4,8 +4,9 @@ from sklearn.frozen import FrozenEstimator
 from forewarn.compare.champion import Recipe, choose_champion
 from forewarn.models import BlendClassifier
 from forewarn.study import paths
+from forewarn.study.predictions import read_predictions
 from forewarn.study.store import Workspace
-from forewarn.tasks.sides import read_predictions, read_side
+from forewarn.tasks.sides import read_side
 
 
 def run(study: Workspace) -> None:

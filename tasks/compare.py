@@ -3,19 +3,17 @@ from forewarn.compare.comparison import compare_models
 from forewarn.models.base import band_shares
 from forewarn.study import paths
 from forewarn.study.metrics import Headline, Metrics, Students
+from forewarn.study.predictions import compared_predictions
 from forewarn.study.store import Workspace
 from forewarn.tables.bands import Bands
 from forewarn.tables.cohort import BAND
-from forewarn.tasks.sides import calibrated_predictions, read_predictions
 
 
 def run(study: Workspace) -> None:
     settings = study.settings
     train, test = (study.table(side)[BAND].to_numpy() for side in (paths.TRAIN, paths.TEST))
     choice = study.record(paths.CHOICE, Choice)
-    predictions = calibrated_predictions(study, choice)
-    for name, generator in settings.challengers.items():
-        predictions[name] = read_predictions(study, paths.challenger_predictions(generator, name))
+    predictions = compared_predictions(study)
     control = settings.compare.control
     comparison = compare_models(
         test,

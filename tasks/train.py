@@ -4,8 +4,9 @@ from forewarn.compare.training import train_candidate
 from forewarn.models.base import StudentClassifier
 from forewarn.models.registry import variants
 from forewarn.study import paths
+from forewarn.study.predictions import write_predictions
 from forewarn.study.store import Workspace
-from forewarn.tasks.sides import read_side, write_predictions
+from forewarn.tasks.sides import read_side
 
 
 def run(study: Workspace, name: str) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from forewarn.compare.mcnemar import Pair, compare_pairs
-from forewarn.compare.metrics import Scores, score_model
+from forewarn.compare.metrics import Estimate, Scores, score_model
 from forewarn.compare.ranks import FEWEST_MODELS, Ranking, rank_models
 
 FEWEST_BLOCKS = 5
@@ -29,18 +30,40 @@ class Comparison(BaseModel, frozen=True):
     blocks: int
     ranking: Ranking | None
 
+    def score_table(self) -> pd.DataFrame:
+        """A row for each model. Each score has the columns `value`, `low` and `high`."""
+        rows = {
+            model: {
+                (name, end): figure
+                for name, score in scores
+                if isinstance(score, Estimate)
+                for end, figure in score
+            }
+            for model, scores in self.scores.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index")
+
+    def pair_table(self) -> pd.DataFrame:
+        """McNemar's test, with a row for each pair of models."""
+        columns = ["first", "second", "only_first", "only_second", "statistic", "p", "p_holm"]
+        return pd.DataFrame(map(dict, self.pairs), columns=columns)
+
 
 def compare_models(
     bands: ArrayLike,
     probabilities: Mapping[str, np.ndarray],
     *,
     training_shares: ArrayLike,
-    control: str = "dnn",
+    control: str | None = None,
     alpha: float = 0.05,
     resamples: int = 1000,
     seed: int = 0,
 ) -> Comparison:
-    """Score each model, test each pair, and rank the models by accuracy within blocks."""
+    """Score each model, test each pair, and rank the models by accuracy within blocks.
+
+    `bands` are codes from 0, where 0 is at risk, and each model's `probabilities` have a column
+    for each. The rank tests' `control` is the first model, unless another is named.
+    """
     bands = np.asarray(bands)
     scores = {
         name: score_model(bands, given, resamples=resamples, seed=seed)
@@ -52,7 +75,8 @@ def compare_models(
     ranking = None
     if len(blocks) >= FEWEST_BLOCKS and len(right) >= FEWEST_MODELS:
         accuracies = [[model[block].mean() for model in right.values()] for block in blocks]
-        ranking = rank_models(accuracies, list(right), control=control, alpha=alpha)
+        names = list(right)
+        ranking = rank_models(accuracies, names, control=control or names[0], alpha=alpha)
     return Comparison(
         alpha=alpha,
         scores=scores,

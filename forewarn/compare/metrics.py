@@ -59,7 +59,7 @@ def at_risk_auc(bands: ArrayLike, risk: ArrayLike) -> float:
     >>> at_risk_auc([0, 0, 1, 2], [0.9, 0.4, 0.4, 0.1])
     0.875
     """
-    return float(_auc(_count_by_risk(np.asarray(bands), np.asarray(risk))))
+    return float(_auc(_count_by_risk(_codes(bands), np.asarray(risk))))
 
 
 def score_model(
@@ -89,8 +89,15 @@ def score_model(
     )
 
 
+def _codes(bands: ArrayLike) -> np.ndarray:
+    try:
+        return np.asarray(bands, dtype=np.intp)
+    except ValueError:
+        raise ValueError("Bands must be codes from 0, where 0 is at risk, and not names.") from None
+
+
 def _checked(bands: ArrayLike, probabilities: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    bands, probabilities = np.asarray(bands, dtype=np.intp), np.asarray(probabilities, dtype=float)
+    bands, probabilities = _codes(bands), np.asarray(probabilities, dtype=float)
     if probabilities.ndim != 2 or bands.shape != probabilities.shape[:1]:
         raise ValueError("Give one band and one row of probabilities for each student.")
     if ((bands < 0) | (bands >= probabilities.shape[1])).any():

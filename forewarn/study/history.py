@@ -77,11 +77,15 @@ class History:
         return version
 
     def _tag(self) -> str:
+        # After `git checkout v1`, a second tag on that commit would take v1's place.
+        if checked_out := self._names.get(self.git("rev-parse", "HEAD")):
+            return checked_out
         latest = max(self._tags(), key=lambda tag: int(tag[1:]), default="v0")
         if latest != "v0" and not self.git("diff", "--name-only", latest, "HEAD", "--", *OWN_FILES):
             return latest
         version = f"v{int(latest[1:]) + 1}"
         self.git("tag", "--no-sign", version)
+        del self._names
         return version
 
     @property

@@ -50,9 +50,9 @@ class Artefacts(ABC):
     @abstractmethod
     def has(self, path: Path) -> bool: ...
 
-    def read(self, path: Path) -> bytes:
+    def read(self, path: Path | str) -> bytes:
         try:
-            return self._read(path)
+            return self._read(Path(path))
         except FileNotFoundError:
             raise InputError(
                 f"The study in {self.root} has no {path} yet. Make it with `forewarn run`, or "
@@ -73,7 +73,7 @@ class Artefacts(ABC):
         day = yaml.safe_load(self.read(paths.TODAY))["today"]["date"]
         return date.fromisoformat(day) if day else None
 
-    def table(self, path: Path) -> "pd.DataFrame":
+    def table(self, path: Path | str) -> "pd.DataFrame":
         import pandas as pd
 
         return pd.read_parquet(io.BytesIO(self.read(path)))
@@ -81,7 +81,7 @@ class Artefacts(ABC):
     def record(self, path: Path, kind: type[Record]) -> Record:
         return TypeAdapter(kind).validate_python(json.loads(self.read(path)))
 
-    def model(self, path: Path) -> Any:
+    def model(self, path: Path | str) -> Any:
         return pickle.loads(self.read(path))
 
 

@@ -22,6 +22,9 @@ class Version(Artefacts):
         self.root, self.history, self.commit = history.root, history, commit
         self.cache = Cache(self.root)
 
+    def __repr__(self) -> str:
+        return f"<{self.name} of {self.root}, made {self.made:%Y-%m-%d %H:%M}>"
+
     @property
     def name(self) -> str:
         """Its tag or, for a run of some stages only, the start of its commit."""
@@ -65,6 +68,9 @@ class Version(Artefacts):
         if path.as_posix() in OWN_FILES and (content := self.history.show(self.commit, path)):
             return content
         self._refuse_withdrawn()
+        # A folder whose listing has not been fetched stands for all its files.
+        if self.is_full and not any(map(path.is_relative_to, self.files)):
+            raise InputError(f"{self.name} of the study in {self.root} has no {path}.")
         raise FileNotFoundError(path)
 
     def _refuse_withdrawn(self) -> None:
@@ -128,11 +134,11 @@ def open_version(root: Path, name: str) -> Version:
     raise InputError(f"{root} has no version '{name}'. {known}")
 
 
-def open_results(root: Path, version: str | None = None) -> Artefacts:
+def open_results(root: Path | str, version: str | None = None) -> Artefacts:
     """A named version, or else the last successful run, or else the folder as it stands."""
     if version is not None:
-        return open_version(root, version)
-    workspace = Workspace(root)
+        return open_version(Path(root), version)
+    workspace = Workspace(Path(root))
     history = History(workspace.root)
     commit = history.last_good
     return Version(history, commit) if commit else workspace

@@ -24,7 +24,8 @@ def test_real_differences_are_found():
     assert list(comparison.scores) == list(SKILLS)
     assert list(comparison.ranking.mean_ranks) == ["strong", "dnn", "weak"]
     assert comparison.ranking.friedman.p < 0.001
-    assert [test.z > 0 for test in comparison.ranking.against_control] == [False, True]
+    assert comparison.ranking.control == "weak"
+    assert [test.z < 0 for test in comparison.ranking.against_control] == [True, True]
     assert all(pair.p_holm < 0.001 for pair in comparison.pairs)
 
 
@@ -32,6 +33,19 @@ def test_equal_models_are_not_told_apart():
     comparison = compare(600, {"a": 1.0, "dnn": 1.0, "c": 1.0})
     assert comparison.ranking.friedman.p > 0.05
     assert all(pair.p_holm > 0.05 for pair in comparison.pairs)
+
+
+def test_the_tables_hold_the_scores_and_the_pairs():
+    comparison = compare(150)
+    assert comparison.score_table().loc["weak", "auc"].to_dict() == dict(
+        comparison.scores["weak"].auc
+    )
+    assert comparison.pair_table().iloc[-1].to_dict() == dict(comparison.pairs[-1])
+
+
+def test_named_bands_are_refused_with_the_remedy():
+    with pytest.raises(ValueError, match="codes from 0, where 0 is at risk"):
+        compare_models(["fail", "pass"], {"dt": np.eye(2)}, training_shares=[0.5, 0.5])
 
 
 def test_the_baseline_predicts_the_majority_of_the_training_rows_not_the_test_rows():

@@ -9,9 +9,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forewarn.cli import main
+from forewarn.compare.metrics import at_risk_auc
+from forewarn.errors import InputError
 from forewarn.simulate import simulate_course
+from forewarn.study import paths
+from forewarn.study.history import History
 from forewarn.study.lock import claimed
 from forewarn.study.notes import Note, Notes
+from forewarn.study.predictions import compared_predictions
+from forewarn.study.versions import open_results, runs_of
 from forewarn.watchlist.drift import Spread
 
 from studies import command, copy_study, forewarn, prefect_rows, refusal, results, set_params
@@ -58,6 +65,51 @@ def test_versions_lists_date_changes_and_figures(three):
     assert second.startswith("v2") and second.endswith("  data")
     assert third.endswith("data, models.dt.max_depth, champion.name")
     assert f"{metrics['models']['dt']['auc']:.3f}" in third
+
+
+def shown(capsys, *words):
+    assert main(["versions", *map(str, words)]) == 0
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+
+def test_two_versions_are_compared_by_inputs_figures_and_test_students(three, capsys):
+    old, new = (json.loads(open_results(three, name).read("metrics.json")) for name in ("v2", "v3"))
+    lines = shown(capsys, three, "v2", "v3")
+    assert lines[1:4] == [
+        "data/raw/course.csv changed",
+        "models.dt.max_depth null 1",
+        'champion.name null "dt"',
+    ]
+    aucs = f"dt {old['models']['dt']['auc']:.3f} -> {new['models']['dt']['auc']:.3f} "
+    assert any(line.startswith(aucs) for line in lines)
+    assert lines[-1].startswith("The test students or their bands differ")
+    # Only current students' marks changed between these two.
+    assert shown(capsys, three, "v1", "v2")[-1] == "Both were tested on the same students."
+
+
+def test_a_change_of_rules_is_named(study, capsys):
+    (study / "rules.txt").write_text("AtRisk :- midterm < 50.\n")
+    History(study).record([])
+    assert shown(capsys, study)[-1].endswith(" rules")
+
+
+def test_a_run_of_a_checked_out_version_leaves_it_its_name(three, tmp_path):
+    study = copy_study(three, tmp_path)
+    command("git", "checkout", "v1", cwd=study)
+    assert History(study).record([]) == "v1"
+    assert [run.name for run in runs_of(study)] == ["v1", "v2", "v3"]
+
+
+def test_a_versions_predictions_give_its_figures(three):
+    version = open_results(str(three), "v1")
+    bands, models = version.table(paths.TEST)["@band"], json.loads(version.read("metrics.json"))
+    aucs = {
+        name: round(at_risk_auc(bands, given[:, 0]), 5)
+        for name, given in compared_predictions(version).items()
+    }
+    assert aucs == {name: figures["auc"] for name, figures in models["models"].items()}
+    with pytest.raises(InputError, match=r"v1 of .* has no models/main/candidates/dnn/"):
+        version.model(paths.candidate("dnn").model)
 
 
 def test_only_forewarns_own_files_are_committed(three):
