@@ -10,6 +10,7 @@ from forewarn.operations.erasure import (
     raw_files_holding,
 )
 from forewarn.study.cache import Cache
+from forewarn.study.history import History
 from forewarn.study.lock import claimed
 from forewarn.study.store import Workspace
 
@@ -22,7 +23,10 @@ def main(study: Path, student: str | None, older_than: int | None, yes: bool) ->
             print("Nothing was deleted. To go ahead, add --yes.")
             return
         unreached = erase(workspace, erasure)
-    print("Deleted. Withdrawn versions keep their figures. `forewarn run` rebuilds what is needed.")
+    if erasure.found:
+        print("Deleted. Withdrawn versions keep their figures.")
+    if erasure.files:
+        print("`forewarn run` rebuilds what is needed.")
     if unreached:
         print(f"DVC remotes out of reach, which may still hold it: {', '.join(unreached)}.")
         print("Give the same command again when they can be.")
@@ -53,7 +57,16 @@ def _show(study: Workspace, erasure: Erasure) -> None:
     cached = [
         md5 for md5 in erasure.objects & Cache(study.root).contents() if not md5.endswith(".dir")
     ]
-    runs = [run.name for run in erasure.versions if run.commit in run.history.runs()]
+    recorded = History(study.root).runs()
+    runs = [run.name for run in erasure.versions if run.commit in recorded]
+    if not erasure.found:
+        print(
+            "No version, file or note holds this id. Check it, unless it has been erased already."
+            if erasure.student
+            else "No version that old still holds student data, other than the one in use."
+        )
+        print("This only clears leftovers: of failed runs, and of earlier erasures on DVC remotes.")
+        return
     print("This deletes for good:")
     print(f"  versions to withdraw: {', '.join(runs) or 'none'}")
     print(f"  tables, lists and models in DVC's cache (and on its remotes): {len(cached):,}")

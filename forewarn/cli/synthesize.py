@@ -22,11 +22,8 @@ def main(study: Path, rows: int, out: Path, generator: GeneratorName) -> None:
 
     fidelity, privacy = shared.scores.fidelity, shared.scores.privacy
     print(f"Wrote {rows:,} synthetic students to {out}.")
-    kept = (
-        ""
-        if fidelity.correlations_kept is None
-        else (f"; {fidelity.correlations_kept:.0%} of strong correlations kept")
-    )
+    share = fidelity.correlations_kept
+    kept = "" if share is None else f"; {share:.0%} of strong correlations kept"
     print(f"Fidelity: SDMetrics quality {fidelity.quality:.2f} of 1{kept}.")
     print(
         f"Privacy: no row copies an identifiable student. {privacy.closer_to_training:.0%} of rows "

@@ -35,6 +35,11 @@ class Erasure:
     student: str | None = None
     notes: int = 0
 
+    @property
+    def found(self) -> bool:
+        """Whether there is more to delete than leftovers, which go unsearched."""
+        return bool(self.versions or self.files or self.notes)
+
 
 def raw_files_holding(study: Workspace, student: str) -> list[Path]:
     search, settings = _searcher(study, student), study.settings

@@ -42,8 +42,11 @@ def differences(old: Version, new: Version) -> Differences:
 
     dates = old.scoring_date, new.scoring_date
     rules = {version.history.show(version.commit, paths.RULES) for version in (old, new)}
+    raw = [_raw(old), _raw(new)]
+    if any(paths.RAW in files for files in raw):  # a listing that has not been fetched
+        raw = [{paths.RAW: version.pins.get(paths.RAW, "")} for version in (old, new)]
     return Differences(
-        raw={Path(name): hashes for name, hashes in _changes(_raw(old), _raw(new))},
+        raw={Path(name): hashes for name, hashes in _changes(raw[0], raw[1])},
         settings=changed(paths.PARAMS),
         scoring_date=dates if dates[0] != dates[1] else None,
         rules=len(rules) > 1,

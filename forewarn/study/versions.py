@@ -88,7 +88,7 @@ class Version(Artefacts):
         if missing := [path for path in self.files if not self.has(path)]:
             raise InputError(
                 f"{self.name}: {missing[0]} is not in DVC's cache. Fetch it with "
-                "`dvc fetch --all-tags`."
+                "`dvc fetch --all-tags`, unless `forewarn forget` has erased it from the remote."
             )
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:

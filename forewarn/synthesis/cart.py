@@ -27,6 +27,8 @@ class CartGenerator(StudentGenerator):
     the cost of fitting linear in the columns and bounded in the rows.
     """
 
+    limits = Cart
+
     def __init__(
         self,
         min_leaf: int = 5,
@@ -40,7 +42,6 @@ class CartGenerator(StudentGenerator):
         self.random_state = random_state
 
     def _fit(self, by_band: list[np.ndarray], rng: np.random.Generator) -> None:
-        Cart(min_leaf=self.min_leaf, max_predictors=self.max_predictors, max_rows=self.max_rows)
         self.steps_ = [self._fit_band(codes, int(rng.integers(2**31))) for codes in by_band]
 
     def _fit_band(self, codes: np.ndarray, seed: int) -> list[Step]:

@@ -30,6 +30,8 @@ FEW_STUDENTS = 500
 class CtganGenerator(StudentGenerator):
     """A CTGAN of the architecture that `preset` names, trained for up to `steps` batches."""
 
+    limits = Ctgan
+
     def __init__(
         self,
         preset: Preset = "small",
@@ -43,7 +45,6 @@ class CtganGenerator(StudentGenerator):
         self.random_state = random_state
 
     def _fit(self, by_band: list[np.ndarray], rng: np.random.Generator) -> None:
-        Ctgan(preset=self.preset, steps=self.steps, max_rows=self.max_rows)
         self.distributions_ = [np.sort(codes, axis=0) for codes in by_band]
         codes = np.vstack(by_band)
         strongest = associations(codes).max(axis=1)

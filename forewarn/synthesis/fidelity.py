@@ -23,9 +23,9 @@ class Fidelity(BaseModel, frozen=True):
     `correlations_kept` is the share of the `strong_correlations` pairs' strength that survives.
     """
 
-    quality: float | None
-    column_shapes: float | None
-    pair_trends: float | None
+    quality: float
+    column_shapes: float
+    pair_trends: float
     strong_correlations: int
     correlations_kept: float | None
 
@@ -44,10 +44,9 @@ def score_fidelity(
         _with_bands(synthetic.iloc[:, chosen], synthetic_bands),
     )
     shapes, trends = column_shapes(*tables), pair_trends(*tables)
-    defined = [score for score in (shapes, trends) if score is not None]
     strong, kept = correlations_kept(real, synthetic)
     return Fidelity(
-        quality=sum(defined) / len(defined) if defined else None,
+        quality=(shapes + trends) / 2,
         column_shapes=shapes,
         pair_trends=trends,
         strong_correlations=strong,

@@ -6,7 +6,7 @@ invent one. Every synthetic value is one that some student of the same band has.
 """
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from forewarn.settings.section import Section
+
 BLANK = -1
 
 
@@ -26,6 +28,8 @@ class StudentGenerator(BaseEstimator, ABC):
     A fitted generator holds real values, so it is student data.
     """
 
+    limits: ClassVar[type[Section]]
+    """The section of params.yaml that says which parameters are allowed."""
     max_rows: int
     random_state: int | None
 
@@ -39,6 +43,7 @@ class StudentGenerator(BaseEstimator, ABC):
 
     def fit(self, students: pd.DataFrame, bands: ArrayLike) -> Self:
         """Learn from at most `max_rows` students of each band, drawn at random."""
+        self.limits(**{name: getattr(self, name) for name in self.limits.model_fields})
         bands = np.asarray(bands)
         if students.empty or bands.shape != (len(students),):
             raise ValueError("Give at least one student and one column, and each student's band.")

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from forewarn.errors import InputError, did_you_mean
-
 if TYPE_CHECKING:
     from forewarn.synthesis.generator import StudentGenerator
 
@@ -19,7 +17,5 @@ def make_generator(
     name: GeneratorName, options: Mapping[str, Any], seed: int
 ) -> "StudentGenerator":
     """An unfitted generator, with `options` from its section of the settings."""
-    if name not in GENERATORS:
-        raise InputError(f"There is no generator '{name}'.{did_you_mean(name, GENERATORS)}")
     generator = getattr(import_module(f"forewarn.synthesis.{name}"), GENERATORS[name])
     return generator(**options, random_state=seed)

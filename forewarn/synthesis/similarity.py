@@ -12,7 +12,7 @@ from pandas.api.types import is_numeric_dtype
 BINS = 10
 
 
-def column_shapes(real: pd.DataFrame, synthetic: pd.DataFrame) -> float | None:
+def column_shapes(real: pd.DataFrame, synthetic: pd.DataFrame) -> float:
     """The mean over columns of one minus the distance between their filled values.
 
     The distance is Kolmogorov and Smirnov's for numbers, and the total variation for categories.
@@ -27,10 +27,10 @@ def column_shapes(real: pd.DataFrame, synthetic: pd.DataFrame) -> float | None:
                 np.abs(gaps.cumsum()).max() if is_numeric_dtype(first) else np.abs(gaps).sum() / 2
             )
             scores.append(1 - steps)
-    return _mean(scores)
+    return float(np.nanmean(scores))
 
 
-def pair_trends(real: pd.DataFrame, synthetic: pd.DataFrame) -> float | None:
+def pair_trends(real: pd.DataFrame, synthetic: pd.DataFrame) -> float:
     """The mean over pairs of columns of one minus half the gap between the two tables.
 
     For two numbers that is the gap in Pearson's correlation, where there is one. Otherwise it is
@@ -47,7 +47,7 @@ def pair_trends(real: pd.DataFrame, synthetic: pd.DataFrame) -> float | None:
         if first not in numbers or second not in numbers:
             cells = _codes(codes[first] * (codes[second].max() + 1) + codes[second])
             scores.append(1 - np.abs(_gaps(cells, len(real))).sum() / 2)
-    return _mean(scores)
+    return float(np.nanmean(scores))
 
 
 def _discrete(cells: pd.Series) -> pd.Series:
@@ -71,8 +71,3 @@ def _gaps(codes: np.ndarray, n_real: int) -> np.ndarray:
         for part in np.split(codes, [n_real])
     )
     return real - synthetic
-
-
-def _mean(scores: list[float]) -> float | None:
-    defined = [score for score in scores if not np.isnan(score)]
-    return float(np.mean(defined)) if defined else None

@@ -165,6 +165,12 @@ def test_forget_reaches_what_a_run_of_some_stages_left_stale(study, course):
     ]
 
 
+def test_a_mistyped_id_is_not_reported_as_erased(study, capsys):
+    assert main(["forget", str(study), "--id", "SIM0OOO1", "--yes"]) == 0
+    said = capsys.readouterr().out
+    assert "No version, file or note holds this id" in said and "Deleted" not in said
+
+
 def test_forget_refuses_while_versions_are_only_on_a_remote(study, tmp_path):
     command("dvc", "remote", "add", "--local", "--default", "store", tmp_path / "store", cwd=study)
     command("dvc", "push", "--all-tags", cwd=study)
@@ -175,7 +181,7 @@ def test_forget_refuses_while_versions_are_only_on_a_remote(study, tmp_path):
 def test_retention_drops_old_versions_but_never_the_one_in_use(study, course, tmp_path):
     course[:-1].to_csv(study / "data/raw/course.csv", index=False)
     forewarn("run", study)
-    assert "withdraw: none" in forewarn("forget", study, "--older-than", 30, "--yes").stdout
+    assert "No version that old" in forewarn("forget", study, "--older-than", 30, "--yes").stdout
     forewarn("checkout", study, "v1", "--to", tmp_path / "kept")
     assert "withdraw: v1\n" in forewarn("forget", study, "--older-than", 0, "--yes").stdout
     assert "withdrawn" in refusal("checkout", study, "v1", "--to", tmp_path / "v1")

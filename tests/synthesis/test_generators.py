@@ -13,7 +13,6 @@ from pandas.testing import assert_frame_equal
 from sklearn.exceptions import NotFittedError
 from threadpoolctl import threadpool_info
 
-from forewarn.errors import InputError
 from forewarn.settings.synthesis import Cart, Ctgan
 from forewarn.synthesis.registry import GENERATORS, make_generator
 
@@ -128,11 +127,6 @@ def test_misuse_is_refused(name, fitted, past):
 def test_the_settings_are_the_keyword_arguments(name, section):
     defaults = make_generator(name, {}, 3).get_params()
     assert defaults == section().model_dump() | {"random_state": 3}
-
-
-def test_an_unknown_generator_is_named():
-    with pytest.raises(InputError, match="Did you mean 'ctgan'"):
-        make_generator("ctgam", {}, 0)
 
 
 def run_python(code):
