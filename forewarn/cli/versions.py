@@ -56,7 +56,7 @@ def _show_inputs(old: Version, new: Version) -> None:
     if found.rules:
         rows.append([paths.RULES.as_posix(), "", "changed"])
     if found.code:
-        rows.append(["code or libraries", "", f"changed: {', '.join(found.code)}"])
+        rows.append(["code or libraries", "", "changed"])
     if rows:
         show_table(["input", old.name, new.name], rows)
     else:

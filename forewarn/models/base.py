@@ -51,6 +51,7 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _ordered(self, X: Students, y: ArrayLike) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
         students, labels = self._examples(X, y, reset=True)
+        check_classification_targets(labels)
         self.classes_, bands = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("All students are in one class; a model needs two bands or more.")
@@ -64,17 +65,19 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
         check_parameters(self)
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
-        # After a transpose or an imputer, numbers are objects, and would be taken for categories.
-        students = self._table(X, reset=reset).infer_objects()
+        students = self._table(X, reset=reset)
+        if np.dtype(object) in set(students.dtypes):
+            # After a transpose or an imputer, numbers are objects, and would pass for categories.
+            students = students.infer_objects()
         if students.empty:
             raise ValueError("A model needs at least one student and one column.")
-        for name in students.select_dtypes(["datetime", "datetimetz", "timedelta"]):
-            raise ValueError(f"Column '{name}' holds times. Make it a number, such as of days.")
+        for name, dtype in students.dtypes.items():
+            if dtype.kind in "mM":
+                raise ValueError(f"Column '{name}' holds times. Make it a number, such as of days.")
         labels = column_or_1d(y, warn=True)
         check_consistent_length(students, labels)
         if blanks := pd.isna(labels).sum():
             raise ValueError(f"y is blank (NaN) for {blanks} students. Leave their rows out.")
-        check_classification_targets(labels)
         return students, labels
 
     def predict_proba(self, X: Students) -> np.ndarray:

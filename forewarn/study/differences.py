@@ -20,8 +20,8 @@ class Differences:
     settings: dict[str, Change]
     scoring_date: Change | None
     rules: bool
-    code: list[str]
-    """The families of stages whose code or libraries differ."""
+    code: bool
+    """Whether forewarn or its libraries differ."""
 
     @property
     def summary(self) -> str:
@@ -37,20 +37,20 @@ class Differences:
 
 
 def differences(old: Version, new: Version) -> Differences:
-    def changed(path: Path) -> dict[str, Change]:
-        return dict(_changes(load_yaml(old.read(path)), load_yaml(new.read(path))))
+    def differs(path: Path) -> bool:
+        return old.history.show(old.commit, path) != new.history.show(new.commit, path)
 
+    before, after = (load_yaml(version.read(paths.PARAMS)) for version in (old, new))
     dates = old.scoring_date, new.scoring_date
-    rules = {version.history.show(version.commit, paths.RULES) for version in (old, new)}
     raw = [_raw(old), _raw(new)]
     if any(paths.RAW in files for files in raw):  # a listing that has not been fetched
         raw = [{paths.RAW: version.pins.get(paths.RAW, "")} for version in (old, new)]
     return Differences(
         raw={Path(name): hashes for name, hashes in _changes(raw[0], raw[1])},
-        settings=changed(paths.PARAMS),
+        settings=dict(_changes(before, after)),
         scoring_date=dates if dates[0] != dates[1] else None,
-        rules=len(rules) > 1,
-        code=list(changed(paths.STAMPS)),
+        rules=differs(paths.RULES),
+        code=differs(paths.STAMPS),
     )
 
 

@@ -1,4 +1,5 @@
 from itertools import permutations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -107,7 +108,9 @@ def test_the_critical_difference_uses_the_studentised_range():
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=20))
 def test_holm_agrees_with_statsmodels(p_values):
-    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+    with patch("gc.collect"):  # statsmodels calls it, which takes a second in a long test run
+        expected = multipletests(p_values, method="holm")[1]
+    assert holm(p_values) == pytest.approx(expected)
 
 
 def test_models_that_always_tie_do_not_differ():

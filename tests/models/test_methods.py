@@ -109,6 +109,12 @@ def test_each_rule_describes_exactly_the_students_of_its_leaf(seed):
         assert rule.students == described.sum() >= 10
 
 
+def test_a_rule_gives_a_flag_its_value():
+    students = pd.DataFrame({"debtor": [0, 1] * 30})
+    rules = models.TreeClassifier().fit(students, students["debtor"]).describe().rules
+    assert [rule.conditions for rule in rules] == [["debtor is 0"], ["debtor is 1"]]
+
+
 def test_a_rule_never_names_a_rare_category():
     students = pd.DataFrame({"school": [f"rare{n % 8}" for n in range(40)] + ["big"] * 60})
     tree = models.TreeClassifier(random_state=0).fit(students, students["school"] == "big")

@@ -48,7 +48,10 @@ def leaf_conditions(nodes: Any, encoder: Encoder) -> dict[int, list[str]]:
 
 def _words(column: Number | Category, kept: Any) -> str:
     if isinstance(column, Number):
-        return f"{column.name} is {_range_words(kept, whole=column.whole)}"
+        words = _range_words(kept, whole=column.whole)
+        if column.whole and column.knots.tolist() == [0, 1]:  # a flag is never less or more
+            words = words.replace(" or less", "").replace(" or more", "")
+        return f"{column.name} is {words}"
     ruled_out = [level for level in np.flatnonzero(column.counts) if level not in kept]
     if len(kept) <= len(ruled_out):
         return f"{column.name} is {' or '.join(column.levels[level] for level in kept)}"
