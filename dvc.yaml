@@ -212,7 +212,7 @@ stages:
       - data/prepared/main/schema.json
       - data/prepared/main/train.parquet
       - data/prepared/main/test.parquet
-    params: [seed, explain, code.yaml: [explain]]
+    params: [seed, explain, code.yaml: [explain, champion]]
     outs: [reports/figures/explanations.json, data/prepared/explanations]
 
   audit:

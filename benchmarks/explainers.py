@@ -14,10 +14,10 @@ from forewarn.explain.lime import Neighbourhood, lime_weights
 from forewarn.explain.risk import Risk, risk_of
 from forewarn.explain.shap import shap_values
 from forewarn.models.blend import BlendClassifier
-from forewarn.models.boosting import BoostingClassifier
-from forewarn.models.forest import ForestClassifier
 from forewarn.models.logistic import LogisticClassifier
-from forewarn.models.network import NetworkClassifier
+from forewarn.models.networks.dnn import NetworkClassifier
+from forewarn.models.trees.boosting import BoostingClassifier
+from forewarn.models.trees.forest import ForestClassifier
 from forewarn.simulate import EFFECTS, MARKERS, NOISE, simulate_course
 from forewarn.tables.bands import discretise
 from forewarn.tables.choices import Choices

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from benchmarks.harness import DATA, Row, timed
 from forewarn.compare.metrics import at_risk_auc
 from forewarn.models import FuzzyHoeffdingClassifier, HoeffdingClassifier
-from forewarn.models.stream import StreamClassifier
+from forewarn.models.streams.base import StreamClassifier
 
 REPEATS = 9
 

@@ -14,9 +14,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import DATA, Row, oulad_study, timed
 from forewarn.compare.metrics import at_risk_auc, log_losses
-from forewarn.models import GRAClassifier, NetworkClassifier, neighbours
+from forewarn.models import GRAClassifier, NetworkClassifier
 from forewarn.models.base import deal_folds
 from forewarn.models.encoding import Encoder
+from forewarn.models.neighbours import vote
 from forewarn.simulate import simulate_course
 from forewarn.study import paths
 from forewarn.study.store import Workspace
@@ -92,7 +93,7 @@ def bounded_cases(students: int = 300_000) -> Row:
         return GRAClassifier().fit(*past).predict_proba(new)
 
     ours, seconds = timed(fit_and_score)
-    with patch.object(neighbours, "MOST_CASES", students):
+    with patch.object(vote, "MOST_CASES", students):
         theirs, peer_seconds = timed(fit_and_score)
     losses = [log_losses(bands, chances).mean() for chances in (ours, theirs)]
     quality = f"{aucs(bands, ours, theirs)}. Log loss {losses[0]:.3f}; peer {losses[1]:.3f}"

@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.model_selection import train_test_split
 
 from benchmarks.harness import DATA, Row, oulad_study, timed
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.synthesis.ctgan import CtganGenerator

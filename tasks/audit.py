@@ -1,8 +1,8 @@
 from forewarn.compare.champion import Choice
 from forewarn.models.registry import safeguards
 from forewarn.study import paths
+from forewarn.study.predictions import calibrated_predictions
 from forewarn.study.store import Workspace
-from forewarn.tasks.sides import calibrated_predictions
 from forewarn.watchlist.trial import try_list
 
 

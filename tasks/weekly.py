@@ -3,7 +3,7 @@ from sklearn.base import clone
 
 from forewarn.compare.champion import Recipe
 from forewarn.errors import InputError
-from forewarn.models.pooling import Pool
+from forewarn.models.calibration import Pool
 from forewarn.models.registry import safeguards
 from forewarn.study import paths
 from forewarn.study.store import Workspace

@@ -135,7 +135,8 @@ def _operations(command: Callable[[str, str], ArgumentParser]) -> None:
     _dask(schedule)
     _port(schedule, 0)
 
-    command("versions", "list a study's versions, with what changed")
+    versions = command("versions", "list a study's versions, or compare two")
+    versions.add_argument("compared", nargs="*", metavar="VERSION", help="two, such as v1 v2")
     checkout = command("checkout", "copy out the exact files of a version")
     checkout.add_argument("version", metavar="VERSION", help="such as v3")
     checkout.add_argument("--to", type=Path, required=True, metavar="FOLDER", help="a new folder")
