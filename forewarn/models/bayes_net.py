@@ -16,7 +16,7 @@ from forewarn.models.base import StudentClassifier
 from forewarn.models.description import Description, Edge, ranked
 from forewarn.models.encoding import Encoder, Number
 from forewarn.models.relevance import relevance
-from forewarn.models.tree import SHRINKAGE
+from forewarn.models.trees.decision_tree import SHRINKAGE
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.text import fold
 
@@ -30,8 +30,10 @@ class BayesNetClassifier(StudentClassifier):
 
     Each pair in `forbidden` is an arrow, from and to, that may not be drawn. A name is a column
     or "outcome", and * stands for any text. No arrow leaves the outcome, which comes last in
-    time, so the risk is read from the table of its parents. The students may lack a column that is
-    named in `optional`.
+    time, so the risk is read from the table of its parents.
+
+    Numbers are cut into `bins`, PC tests at the level `alpha`, and a node keeps `max_parents`.
+    The students may lack a column that is named in `optional`.
     """
 
     def __init__(

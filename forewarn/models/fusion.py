@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator
 from forewarn.models.base import StudentClassifier, seeded
 from forewarn.models.description import Description
 from forewarn.models.encoding import Encoder
-from forewarn.models.gra import grey_coefficient
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.neighbours.gra import grey_coefficient
+from forewarn.models.trees.decision_tree import TreeClassifier
 
 Keep = Annotated[int, Field(ge=2)] | Annotated[float, Field(gt=0, le=1)]
 """A count of students, or a share of them."""
@@ -22,7 +22,8 @@ class FusionClassifier(StudentClassifier):
     """Trains `estimator` on the students most typical of their own band (Chou 2023).
 
     Each student is graded against their band's mean profile (its commonest level, for a
-    category). `keep` is a count or a share, and the bands keep their proportions.
+    category), with the distinguishing coefficient `rho`. `keep` is a count or a share, and the
+    bands keep their proportions. The default `estimator` is a `TreeClassifier`.
     """
 
     def __init__(

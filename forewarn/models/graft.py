@@ -9,9 +9,9 @@ from pydantic import Field, PositiveInt
 
 from forewarn.models.base import StudentClassifier, content_order, seeded
 from forewarn.models.description import Description
-from forewarn.models.neighbours import NeighbourVote
-from forewarn.models.network import NetworkClassifier
-from forewarn.models.tree import TreeClassifier
+from forewarn.models.neighbours.vote import NeighbourVote
+from forewarn.models.networks.dnn import NetworkClassifier
+from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.privacy import SMALLEST_GROUP
 
 LocalModel = NetworkClassifier | NeighbourVote
@@ -32,6 +32,8 @@ class GraftClassifier(StudentClassifier):
     `local` is a `NetworkClassifier` (the default), `KNNClassifier` or `GRAClassifier`. It learns
     from all students and is then specialised to each leaf. Held-out rows decide, leaf by leaf,
     between the general model, the specialised one, the leaf's band shares and a mix.
+
+    The tree has up to `depth` levels, and at least `min_leaf` students in a leaf.
     """
 
     def __init__(

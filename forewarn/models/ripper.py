@@ -13,8 +13,8 @@ from forewarn.models.base import StudentClassifier, band_shares, generator
 from forewarn.models.description import Description, Rule
 from forewarn.models.encoding import Encoder
 from forewarn.models.relevance import relevance
-from forewarn.models.rules import leaf_conditions
-from forewarn.models.tree import SHRINKAGE
+from forewarn.models.trees.conditions import leaf_conditions
+from forewarn.models.trees.decision_tree import SHRINKAGE
 from forewarn.privacy import SMALLEST_GROUP
 
 CUTS = np.linspace(0.1, 0.9, 9)
@@ -33,7 +33,8 @@ class RipperClassifier(StudentClassifier):
     """An ordered list of rules (Cohen 1995). A student gets the shares of the first that fits.
 
     Rules are grown for the rarest band first, and the commonest is what remains. One that
-    decides for under ten training students is dropped.
+    decides for under ten training students is dropped. A band gets up to `max_rules` rules of up
+    to `max_conditions` conditions, which are revised `passes` times.
     """
 
     def __init__(

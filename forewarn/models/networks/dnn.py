@@ -11,10 +11,10 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from forewarn.models.base import StudentClassifier, deal_folds, generator
 from forewarn.models.encoding import Encoder
-from forewarn.models.layers import Activation, member_probabilities, starting_weights
+from forewarn.models.networks.layers import Activation, member_probabilities, starting_weights
 
 if TYPE_CHECKING:
-    from forewarn.models.descent import Schedule
+    from forewarn.models.networks.gradient_step import Schedule
 
 STEADY = 4000
 """Students times networks in each fold. The larger the table, the less averaging adds."""
@@ -22,6 +22,9 @@ STEADY = 4000
 
 class NetworkClassifier(StudentClassifier):
     """The mean of `members` networks, each of which holds out its own fold for early stopping.
+
+    `hidden` gives the layers' widths, each followed by `activation` and `dropout`. AdamW trains at
+    `learning_rate` for `max_steps` batches, or until `patience` checks bring no gain.
 
     `sparsity` is a group-lasso pull on each input's weights, which lets the network ignore
     columns that are noise. Training needs torch; the fitted weights are NumPy arrays, so scoring
@@ -51,7 +54,7 @@ class NetworkClassifier(StudentClassifier):
         self.random_state = random_state
 
     def _fit(self, students: pd.DataFrame, bands: np.ndarray) -> None:
-        from forewarn.models.backprop import train
+        from forewarn.models.networks.early_stopping import team_of, train_teams
 
         rng = generator(self.random_state)
         self.encoder_ = Encoder(students)
@@ -59,7 +62,8 @@ class NetworkClassifier(StudentClassifier):
         members = min(self.members, len(bands))
         self.folds_ = deal_folds(bands, members, rng)
         start = self._start(members, features, bands, rng)
-        self.weights_ = train(start, features, bands, self.folds_, self._schedule(), rng)
+        team = team_of(start, self.folds_, np.arange(len(bands)))
+        [self.weights_] = train_teams([team], features, bands, self._schedule(), rng)
 
     def _fit_across(
         self, students: pd.DataFrame, bands: np.ndarray, folds: np.ndarray
@@ -75,7 +79,7 @@ class NetworkClassifier(StudentClassifier):
         All the folds' networks train as one batch. Each fold has its own encoder, and keeps the
         step that is best for the other folds. The model itself need not be fitted.
         """
-        from forewarn.models.backprop import Team, train_teams
+        from forewarn.models.networks.early_stopping import Team, train_teams
 
         rng = generator(self.random_state)
         held = [folds == fold for fold in np.unique(folds)]
@@ -107,7 +111,7 @@ class NetworkClassifier(StudentClassifier):
         return starting_weights(members, (features.shape[-1], *self.hidden, bands.max() + 1), rng)
 
     def _schedule(self) -> "Schedule":
-        from forewarn.models.descent import Schedule
+        from forewarn.models.networks.gradient_step import Schedule
 
         return Schedule(
             self.activation,
@@ -135,7 +139,7 @@ class NetworkClassifier(StudentClassifier):
         self, students: pd.DataFrame, bands: np.ndarray, groups: Sequence[np.ndarray]
     ) -> list[Self]:
         """For each group of rows of the training table, a copy fine-tuned on them."""
-        from forewarn.models.backprop import team_of, train_teams
+        from forewarn.models.networks.early_stopping import team_of, train_teams
 
         copies, tuned, teams = [copy(self) for _ in groups], [], []
         for local, rows in zip(copies, groups, strict=True):

@@ -4,11 +4,15 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
-from forewarn.models.neighbours import NeighbourVote, Weighting
+from forewarn.models.neighbours.vote import NeighbourVote, Weighting
 
 
 class KNNClassifier(NeighbourVote):
-    """Euclidean neighbours on standardised numbers. A different category counts as one SD."""
+    """A vote of the `k` nearest students, on standardised numbers. Another category is one SD away.
+
+    `weighting` is how far columns count by their relevance to the band. Leave-one-out chooses
+    both, unless they are given.
+    """
 
     def __init__(self, k: PositiveInt | None = None, weighting: Weighting = "auto") -> None:
         self.k = k
@@ -18,7 +22,7 @@ class KNNClassifier(NeighbourVote):
         return self.encoder_.profiles(students, unit=False)
 
     def _search(self, profiles: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-        from forewarn.models.search import most_similar
+        from forewarn.models.neighbours.search import most_similar
 
         caps = np.where(self.encoder_.categorical, 1, np.inf).astype(np.float32)
         variables = np.ascontiguousarray(self.cases_.T)

@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from forewarn.models.base import StudentClassifier, band_shares, deal_folds, generator
-from forewarn.models.cart import Grower, Nodes
 from forewarn.models.description import Description, Rule, ranked
 from forewarn.models.encoding import Encoder
-from forewarn.models.rules import leaf_conditions
+from forewarn.models.trees.cart import Grower, Nodes
+from forewarn.models.trees.conditions import leaf_conditions
 from forewarn.privacy import SMALLEST_GROUP
 
 Complexity = Annotated[float, Field(gt=0, lt=1)]
@@ -24,7 +24,7 @@ class TreeClassifier(StudentClassifier):
     """A decision tree whose rules read in the table's own names and units (Breiman et al. 1984).
 
     Cross-validation picks the pruning between the two ends of `complexity`, which are shares of
-    the root's impurity.
+    the root's impurity. It has up to `max_depth` levels, and `min_leaf` students or more in a leaf.
 
     >>> from forewarn.simulate import simulate_course
     >>> past = simulate_course().dropna(subset="final_score")

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from forewarn.models.description import Description, Rule, ranked
-from forewarn.models.fuzzy_nodes import LEAF, Limits, carried_over, move_sets, root_only
-from forewarn.models.partitions import WORDS, Partitions
-from forewarn.models.stream import Share, StreamClassifier
+from forewarn.models.streams.base import Share, StreamClassifier
+from forewarn.models.streams.fuzzy_nodes import LEAF, Limits, carried_over, move_sets, root_only
+from forewarn.models.streams.fuzzy_sets import WORDS, Partitions
 from forewarn.privacy import SMALLEST_GROUP
 
 
@@ -20,7 +20,9 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
     naive Bayes, trusting each set as far as it has proved useful there.
 
     At each new term the earlier students' weight is multiplied by `retention`, and a split is
-    replaced once another variable beats it by the bound. `max_leaves` fixes the memory.
+    replaced once another variable beats it by the bound. `max_leaves` fixes the memory, and each
+    number has `sets` fuzzy sets. `grace_period`, `split_confidence`, `tie_threshold` and
+    `min_fraction` are as in `HoeffdingClassifier`.
     """
 
     def __init__(
@@ -42,13 +44,11 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
         self.min_fraction = min_fraction
 
     def _start(self) -> None:
-        if self.sets not in (3, 5):
-            raise ValueError("sets must be 3 or 5.")
         self.partitions_ = Partitions(self.encoder_, self.sets)
         self.nodes_ = root_only(self.max_leaves, self.sets, self.partitions_.starts[-1])
 
     def _learn(self, variables: np.ndarray, bands: np.ndarray) -> None:
-        from forewarn.models.fuzzy_loops import learn
+        from forewarn.models.streams.fuzzy_loops import learn
 
         partitions = self.partitions_
         self.nodes_ = carried_over(self.nodes_, len(self.classes_), self.retention)
@@ -64,7 +64,7 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
         learn(self.nodes_, partitions.starts, partitions.places(variables), bands, limits)
 
     def _vote(self, variables: np.ndarray) -> np.ndarray:
-        from forewarn.models.fuzzy_loops import vote
+        from forewarn.models.streams.fuzzy_loops import vote
 
         return vote(self.nodes_, self.partitions_.starts, self.partitions_.places(variables))
 

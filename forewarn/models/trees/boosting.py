@@ -12,7 +12,7 @@ from forewarn.models.base import StudentClassifier, deal_folds, generator
 from forewarn.models.description import Description
 from forewarn.models.encoding import Encoder
 from forewarn.models.folds import Trials
-from forewarn.models.grove import Grove, Splits
+from forewarn.models.trees.scoring import Grove, Splits
 
 FOLDS = 4
 ROUNDS_PER_CHECK = 10
@@ -24,8 +24,9 @@ SMALLEST_GAIN = 5e-4
 class BoostingClassifier(StudentClassifier):
     """XGBoost (Chen and Guestrin 2016): the mean of one booster per fold.
 
-    All stop at the round where their pooled held-out loss is lowest. Without a `depth`, trees
-    grow deeper as the table grows: 2 levels for 200 students, 5 for 20,000.
+    All learn at `learning_rate`, and stop at the round, up to `max_rounds`, where their pooled
+    held-out loss is lowest. Without a `depth`, trees grow deeper as the table grows: 2 levels for
+    200 students, 5 for 20,000.
     """
 
     def __init__(

@@ -10,8 +10,8 @@ from scipy.stats import entropy
 
 from forewarn.models.description import Description, Rule, ranked
 from forewarn.models.encoding import Number
-from forewarn.models.rules import leaf_conditions
-from forewarn.models.stream import Share, StreamClassifier
+from forewarn.models.streams.base import Share, StreamClassifier
+from forewarn.models.trees.conditions import leaf_conditions
 from forewarn.privacy import SMALLEST_GROUP
 
 DOUBT = 1e-4
@@ -23,6 +23,10 @@ the students learn a category's 0 or 1 moved this far towards the other."""
 
 class HoeffdingClassifier(StreamClassifier):
     """A tree that splits once enough students agree (Domingos and Hulten 2000).
+
+    A leaf tries to split after every `grace_period` students, and accepts a chance of
+    `split_confidence` that it picks the wrong column. It settles a tie once the bound is under
+    `tie_threshold`, and needs `min_fraction` of its students on each of two branches.
 
     The defaults are river's. A category's levels are columns of 0 and 1, which keeps river on its
     compiled path.
