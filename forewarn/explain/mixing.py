@@ -10,7 +10,7 @@ import pandas as pd
 from forewarn.errors import InputError
 from forewarn.explain.risk import risk_of
 
-MOST_ROWS, MOST_CELLS = 50_000, 2_000_000
+MOST_ROWS, MOST_CELLS = 50_000, 4_000_000
 """The most that the model is given in one call."""
 
 

@@ -1,6 +1,6 @@
 """Every explainer on one model, at a cost that does not grow with the number of students."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -78,12 +78,14 @@ def explain_model(
     sample: int = SAMPLE,
     seed: int = 0,
     attributions: Mapping[str, Callable[[pd.DataFrame], pd.DataFrame]] = MappingProxyType({}),
+    among: Collection[str] | None = None,
 ) -> tuple[Overview, Details]:
     """Explains `sample` test students, ten at least, against the training students.
 
     Band 0 is at risk; for a regressor, `test_bands` are the true numbers. Each of `attributions`
     maps students to a table of the same shape, and is judged beside the built-in methods. With
-    under ten test students, training students are explained and permutation is left out.
+    under ten test students, training students are explained and permutation is left out. With
+    `among`, the overview ranks only those columns, which saves most of the time on a wide table.
     """
     if len(train) < SMALLEST_GROUP:
         raise InputError(f"Explanations need at least {SMALLEST_GROUP} training students.")
@@ -101,7 +103,7 @@ def explain_model(
     students = source.iloc[draw_rows(len(source), max(SMALLEST_GROUP, sample), seed)]
 
     background = typical_students(model, train, _afford(320, width, SMALLEST_GROUP, 32), seed=seed)
-    shap = shap_values(model, students, background, seed=seed)
+    shap = shap_values(model, students, background, seed=seed, among=among)
     lime = lime_weights(model, students, train, neighbours=8192, seed=seed)
     morris = morris_effects(model, train, trajectories=_afford(8000, width, 20, 300), seed=seed)
     local = {"shap": shap.values, "lime": lime.weights}
@@ -111,7 +113,7 @@ def explain_model(
         rows = draw_rows(len(source), _afford(40_000, width, 100, 2000), seed)
         repeats = _afford(16_000, width * len(rows), 1, 10)
         overall["permutation"] = permutation_importance(
-            model, source.iloc[rows], outcome[rows], repeats=repeats, seed=seed
+            model, source.iloc[rows], outcome[rows], repeats=repeats, seed=seed, among=among
         )
 
     # A method with one ranking for the class names the same top columns for every student.
@@ -121,6 +123,7 @@ def explain_model(
     }
     faithful = faithfulness(model, students, local | alike | own, background[:16], seed=seed)
     order = np.argsort(-shap.importance.to_numpy(), kind="stable")
+    order = order if among is None else order[train.columns[order].isin(among)]
     importance = pd.DataFrame(
         {"shap": shap.importance, "lime": lime.importance}
         | overall

@@ -1,5 +1,6 @@
 """Permutation importance: how much worse the model does without each column."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,19 @@ from forewarn.explain.mixing import Mixer
 
 
 def permutation_importance(
-    model: Any, students: pd.DataFrame, outcome: ArrayLike, *, repeats: int = 5, seed: int = 0
+    model: Any,
+    students: pd.DataFrame,
+    outcome: ArrayLike,
+    *,
+    repeats: int = 5,
+    seed: int = 0,
+    among: Collection[str] | None = None,
 ) -> pd.Series:
     """The rise in mean squared error when each column is shuffled among held-out `students`.
 
     `outcome` is True for those at risk, which makes the error the Brier score, or it is the
-    number that a regressor predicts. Noise scores about zero, on either side.
+    number that a regressor predicts. Noise scores about zero, on either side. With `among`,
+    only those columns are tried.
     """
     mixer = Mixer(model, students)
     count, width = students.shape
@@ -26,12 +34,13 @@ def permutation_importance(
     if repeats < 1:
         raise InputError("Permutation importance needs at least one repeat.")
     shuffles = np.random.default_rng(seed).random((repeats, count)).argsort(axis=1)
+    tried = np.flatnonzero(students.columns.isin(students.columns if among is None else among))
     risks = mixer.score(
-        (count, width, repeats),
+        (count, len(tried), repeats),
         lambda row, column, repeat: np.where(
-            np.arange(width) == column[:, None], shuffles[repeat, row, None], row[:, None]
+            np.arange(width) == tried[column, None], shuffles[repeat, row, None], row[:, None]
         ),
     )
     intact = (mixer.risk(students) - truth) ** 2
     rise = (risks - truth[:, None, None]) ** 2 - intact[:, None, None]
-    return pd.Series(rise.mean(axis=(0, 2)), students.columns)
+    return pd.Series(rise.mean(axis=(0, 2)), students.columns[tried])

@@ -1,5 +1,6 @@
 """SHAP: each column's share of the gap between a student's risk and the average."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,7 @@ def shap_values(
     orders: int = 1,
     exact: bool | None = None,
     seed: int = 0,
+    among: Collection[str] | None = None,
 ) -> Shap:
     """Interventional Shapley values against every row of `background`.
 
@@ -43,6 +45,7 @@ def shap_values(
     orders and their reverses. A reversed pair is exact for two-way interactions, and giving each
     background student orders of their own averages the remaining error away at no extra cost.
     With `exact`, the default up to six columns, every subset of the columns is scored instead.
+    Otherwise, columns that are not `among` those named turn in one step, and share its value.
     See `typical_students` for a small background.
     """
     mixer = Mixer(model, students, background)
@@ -53,10 +56,14 @@ def shap_values(
     if orders < 1:
         raise InputError("SHAP needs at least one order of the columns.")
     donors = count + np.arange(len(background))
+    apart = students.columns.isin(students.columns if among is None else among)
+    players = np.where(apart, apart.cumsum() - 1, apart.sum())
     cost = len(donors) * (2**width if exact else 2 * orders * (width + 1))
     batches = np.array_split(np.arange(count), min(count, count * cost // RISKS_AT_ONCE + 1))
     values = [
-        _by_subsets(mixer, rows, donors) if exact else _by_orders(mixer, rows, donors, orders, seed)
+        _by_subsets(mixer, rows, donors)
+        if exact
+        else _by_orders(mixer, rows, donors, players, orders, seed)
         for rows in batches
     ]
     base = float(mixer.risk(background[students.columns]).mean())
@@ -76,17 +83,19 @@ def _by_subsets(mixer: Mixer, rows: np.ndarray, donors: np.ndarray) -> np.ndarra
 
 
 def _by_orders(
-    mixer: Mixer, rows: np.ndarray, donors: np.ndarray, orders: int, seed: int
+    mixer: Mixer, rows: np.ndarray, donors: np.ndarray, players: np.ndarray, orders: int, seed: int
 ) -> np.ndarray:
-    width = len(mixer.columns)
+    """Columns with the same number in `players` turn together."""
+    width = players.max() + 1
     # All students get the same orders, so that nobody's values depend on who else is explained.
     forward = np.random.default_rng(seed).random((len(donors) * orders, width)).argsort(axis=1)
     turns = np.vstack([forward, width - 1 - forward])
-    starts = np.tile(donors, 2 * orders)
+    column_turns, starts = turns[:, players], np.tile(donors, 2 * orders)
     risks = mixer.score(
         (len(rows), len(turns), width + 1),
         lambda row, walk, step: np.where(
-            turns[walk] < step[:, None], rows[row, None], starts[walk, None]
+            column_turns[walk] < step[:, None], rows[row, None], starts[walk, None]
         ),
     )
-    return np.take_along_axis(np.diff(risks), turns[None], axis=2).mean(axis=1)
+    values = np.take_along_axis(np.diff(risks), turns[None], axis=2).mean(axis=1)
+    return (values / np.bincount(players))[:, players]
