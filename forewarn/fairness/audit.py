@@ -1,5 +1,6 @@
 """How the list treats each group of each protected attribute."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 from scipy.special import ndtri, stdtrit
-from scipy.stats import rankdata
+from scipy.stats import binomtest, rankdata
 
 from forewarn.compare.metrics import Estimate
 from forewarn.compare.ranks import holm
@@ -65,12 +66,16 @@ class _Comparison:
 
 
 def audit_fairness(
-    protected: pd.DataFrame, at_risk: ArrayLike, risk: ArrayLike, listed: ArrayLike
+    protected: pd.DataFrame,
+    at_risk: ArrayLike,
+    risk: ArrayLike,
+    listed: ArrayLike,
+    plain_name: Callable[[str], str] = str,
 ) -> list[AttributeAudit]:
     """Audits held-out students, one row of `protected` each. The result may be shared.
 
     Each group is compared with all other students. Holm's correction runs over every group,
-    measure and attribute together.
+    measure and attribute together. Flags and notes call each attribute by its `plain_name`.
     """
     cohort = _cohort(len(protected), at_risk, risk, listed)
     tables, comparisons = [], []
@@ -88,7 +93,7 @@ def audit_fairness(
     clear = holm([one.gap.p for one in comparisons]) < LEVEL
     unexplained = holm([one.gap.unexplained_p for one in comparisons]) < LEVEL
     for one, is_clear, is_unexplained in zip(comparisons, clear, unexplained, strict=True):
-        finding = _finding(str(protected.columns[one.attribute]), one)
+        finding = _finding(plain_name(str(protected.columns[one.attribute])), one)
         if is_unexplained and one.gap.unexplained >= MATERIAL[one.measure]:
             flags[one.attribute].append(f"{finding} Different base rates do not account for this.")
         elif is_clear and abs(one.gap.own - one.gap.others) >= MATERIAL[one.measure]:
@@ -143,14 +148,10 @@ def _tabulate(cells: pd.Series, cohort: _Cohort) -> tuple[list[GroupAudit], dict
 
 def _share(hits: np.ndarray) -> Estimate | None:
     """Wilson's interval, which stays honest near 0 and 1."""
-    count, z = len(hits), ndtri(0.975)
-    if count < SMALLEST_GROUP:
+    if len(hits) < SMALLEST_GROUP:
         return None
-    share = hits.mean()
-    centre = (hits.sum() + z**2 / 2) / (count + z**2)
-    margin = z * np.sqrt(count * share * (1 - share) + z**2 / 4) / (count + z**2)
-    low, high = np.clip(centre - margin, 0, share), np.clip(centre + margin, share, 1)
-    return Estimate(value=share, low=low, high=high)
+    low, high = binomtest(hits.sum(), len(hits)).proportion_ci(method="wilson")
+    return Estimate(value=hits.mean(), low=low, high=high)
 
 
 def _calibration(risk: np.ndarray, at_risk: np.ndarray) -> Estimate:

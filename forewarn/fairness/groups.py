@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.tables.sensitive import sensitive_role
 from forewarn.text import fold, tidy
 
 OTHER, BLANK = "other", "blank"
@@ -37,7 +38,8 @@ def group_students(cells: pd.Series) -> Groups:
     numeric = np.isfinite(numbers)
     ranges: list[str] = []
     if numeric.any() and numeric.sum() >= NUMERIC_SHARE * (labels != "").sum():
-        ranges, positions = _ranges(numbers[numeric])
+        coded = _is_coded(str(cells.name), numbers[numeric])
+        ranges, positions = (_codes if coded else _ranges)(numbers[numeric])
         labels[numeric] = np.array(ranges)[positions]
     labels = labels.replace("", BLANK)
 
@@ -54,10 +56,21 @@ def group_students(cells: pd.Series) -> Groups:
     return Groups(names, pd.Index(names).get_indexer(labels))
 
 
-def _ranges(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
+def _is_coded(header: str, numbers: np.ndarray) -> bool:
+    """Nationalities 1 to 9 are no group. Of the known protected topics, only age is a quantity."""
+    if len(np.unique(numbers)) <= MOST_CODES:
+        return True
+    role, kind = sensitive_role(header, pd.Series(dtype="str")) or (None, None)
+    return role == "protected" and kind != "age" and bool((numbers % 1 == 0).all())
+
+
+def _codes(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
     values, positions = np.unique(numbers, return_inverse=True)
-    if len(values) <= MOST_CODES:
-        return [_written(value) for value in values], positions
+    return [_written(value) for value in values], positions
+
+
+def _ranges(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
+    values = np.unique(numbers)
     quantiles = np.quantile(numbers, np.arange(1, RANGES) / RANGES, method="higher")
     # Where most students share the lowest value, a cut there would part nobody from them.
     quantiles = np.maximum(quantiles, values[1])

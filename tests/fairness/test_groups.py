@@ -27,6 +27,12 @@ def test_codes_are_not_cut_into_ranges():
     assert sizes([0.0] * 12 + [1.0] * 30) == {"0": 12, "1": 30}
 
 
+def test_many_codes_stay_codes_where_the_header_names_no_quantity():
+    codes = [1] * 200 + [41] * 12 + list(range(2, 17))
+    assert sizes(pd.Series(codes, name="Nacionality")) == {"1": 200, "41": 12, "other": 15}
+    assert sizes(pd.Series(codes, name="Age")).keys() == {"under 2", "2 or more"}
+
+
 def test_one_dominant_number_is_parted_from_the_rest():
     assert sizes([1] * 200 + list(range(2, 17))) == {"under 2": 200, "2 or more": 15}
 
