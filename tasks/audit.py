@@ -18,5 +18,6 @@ def run(study: Workspace) -> None:
         study.table(paths.TEST),
         study.schema.columns,
         settings.list,
+        settings.wording,
     )
     study.write_record(paths.AUDIT, audit)

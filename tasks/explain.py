@@ -1,24 +1,17 @@
-import pandas as pd
-
 from forewarn.explain.overview import explain_model
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.cohort import STUDENT
 from forewarn.tasks.sides import read_side
-from forewarn.watchlist.reasons import contributions
-from forewarn.watchlist.typical import Typical
+from forewarn.watchlist.reasoner import Reasoner
 
 
 def run(study: Workspace) -> None:
     settings = study.settings
     train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
     model = study.model(paths.EVALUATED)
-    typical = Typical(train.students, train.bands, study.schema.columns.one("course"))
-
-    def reasons(students: pd.DataFrame) -> pd.DataFrame:
-        return contributions(model, students, typical.beside(students))
-
+    reasoner = Reasoner(model, train.students, train.bands, study.schema)
     overview, details = explain_model(
         model,
         train.students,
@@ -26,7 +19,8 @@ def run(study: Workspace) -> None:
         test.bands,
         sample=settings.explain.sample,
         seed=settings.seed,
-        attributions={"reasons": reasons},
+        attributions={"reasons": reasoner.effects},
+        among=reasoner.tried,
     )
     study.write_record(paths.EXPLANATIONS, overview)
     # With too few test students to show, training students are explained.

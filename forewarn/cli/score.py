@@ -18,6 +18,7 @@ def main(
     use_one_thread()
     from forewarn.tables.cohort import load_students
     from forewarn.tables.write import file_format, to_bytes
+    from forewarn.watchlist.drift import RISK
     from forewarn.watchlist.foreign import foreign_columns
     from forewarn.watchlist.sheet import NOT_VALIDATED, list_sheet
 
@@ -54,15 +55,17 @@ def main(
         print(f"Note: {known:,} of these students already have an outcome, and were ranked too.")
     drifts = final.drift(students, listing["risk"], paths.MAIN)
     if unlike := [drift.column for drift in drifts if drift.verdict == "large"]:
-        print(f"Note: these students differ much from past ones in: {', '.join(unlike[:8])}.")
+        names = ["the risk itself" if name == RISK else name for name in unlike[:8]]
+        print(f"Note: these students differ much from past ones in: {', '.join(names)}.")
     if settings.outcome.history and (foreign := foreign_columns(students, final.spreads)):
         print(
             f"Note: {', '.join(foreign[:8])} may be on another scale, or in other words, than in "
             "the study's own file (85% for 0.85, TRUE for yes). If so, these risks are wrong."
         )
     print(f"{final.bands.sentence} past students." if settings.outcome.history else NOT_VALIDATED)
+    each = f" ({reach.size} of each course)" if "course_rank" in listing else ""
     print(
         f"Ranked {len(listing):,} students with the model {final.champion}: "
-        f"{listing['listed'].sum():,} are listed, and {listing['second_look'].sum():,} more "
-        f"deserve a second look. Wrote {out}."
+        f"{listing['listed'].sum():,} are listed{each}, and {listing['second_look'].sum():,} "
+        f"more deserve a second look. Wrote {out}."
     )

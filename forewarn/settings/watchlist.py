@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, field_validator
 
 from forewarn.settings.section import Section
+from forewarn.text import fold
 
 
 class ListSettings(Section):
@@ -24,9 +25,13 @@ class ListSettings(Section):
             raise ValueError("should be a count such as 40, or a share such as 20%")
         return size
 
+    @property
+    def is_share(self) -> bool:
+        return self.size.endswith("%")
+
     def places(self, students: int) -> int:
         """How many of a class of `students` are listed."""
-        if self.size.endswith("%"):
+        if self.is_share:
             return min(students, max(1, math.floor(students * float(self.size[:-1]) / 100 + 0.5)))
         return min(students, int(self.size))
 
@@ -47,4 +52,12 @@ class Wording(Section):
         return [*self.names, *self.phrases, *self.values]
 
     def name(self, column: str) -> str:
-        return self.names.get(column, column)
+        """Unless it is given a name, `highest_education` reads "Highest education"."""
+        if column in self.names or not re.fullmatch(r"[^\W_]+(_[^\W_]+)+", column):
+            return self.names.get(column, column)
+        return column[0].upper() + column[1:].replace("_", " ")
+
+    def value(self, column: str, code: str) -> str:
+        """The words for one of a column's codes, or else the code."""
+        words = self.values.get(column, {})
+        return next((words[known] for known in words if fold(known) == fold(code)), code)

@@ -29,7 +29,7 @@ class Calibration(BaseModel):
 
 
 class Reach(BaseModel):
-    """How one ranking did: `caught` on its list, and `curve` among the first `ListAudit.sizes`."""
+    """How one ranking did: `caught` on its list, and `curve` at each of `ListAudit.sizes`."""
 
     name: str
     auc: float
@@ -82,19 +82,22 @@ def calibration_of(risk: np.ndarray, at_risk: np.ndarray) -> Calibration:
     )
 
 
-def list_sizes(students: int) -> list[int]:
-    """Up to a hundred sizes, at least ten students apart."""
+def list_sizes(students: int, listed: int) -> list[int]:
+    """Up to about a hundred sizes, ten students apart or more, with the list's own among them."""
     steps = max(1, min(POINTS, students // SMALLEST_GROUP))
-    return [students * step // steps for step in range(1, steps + 1)]
+    sizes = [students * step // steps for step in range(1, steps + 1)]
+    if not SMALLEST_GROUP <= listed <= students - SMALLEST_GROUP:
+        return sizes
+    return sorted([listed, *(size for size in sizes if abs(size - listed) >= SMALLEST_GROUP)])
 
 
 def reach_of(name: str, risk: np.ndarray, ranks: pd.DataFrame, bands: np.ndarray) -> Reach:
-    caught = np.cumsum(bands[np.argsort(ranks["rank"].to_numpy())] == 0)
+    caught = np.cumsum(bands[np.argsort(ranks["turn"].to_numpy())] == 0)
     return Reach(
         name=name,
         auc=at_risk_auc(bands, risk),
         caught=(bands[ranks["listed"]] == 0).sum(),
-        curve=[caught[size - 1] for size in list_sizes(len(bands))],
+        curve=[caught[size - 1] for size in list_sizes(len(bands), ranks["listed"].sum())],
     )
 
 

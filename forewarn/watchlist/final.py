@@ -17,13 +17,15 @@ from forewarn.tables.cohort import BAND, STUDENT
 from forewarn.tables.schema import Schema
 from forewarn.watchlist.drift import RISK, Drift, Spread
 from forewarn.watchlist.ranking import rank_students
-from forewarn.watchlist.reasons import contributions, telling_columns, word_reasons
+from forewarn.watchlist.reasoner import Reasoner
+from forewarn.watchlist.reasons import word_reasons
 from forewarn.watchlist.second_look import concerns, second_look
 from forewarn.watchlist.sheet import CHECKPOINT, as_list
 from forewarn.watchlist.typical import Typical
 
-SCREENED = 100
-"""Past students on whom a wide table's columns are tried as reasons."""
+DIGITS = 6
+RESCORED = 2000
+"""Past students whose risks the model in use gives, for the check of drift."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,12 @@ class FinalModel:
     champion: str
     model: BlendClassifier
     safeguards: SafeguardClassifier
-    typical: Typical
-    telling: list[str]
+    reasoner: Reasoner
     schema: Schema
     bands: Bands
     spreads: dict[str, Spread]
+    risk_spreads: list[Spread]
+    """Of past students' risks in cross-validation, and by this very model."""
     plan: str | None
     """The plan of its features as JSON, if they are built from a platform's records."""
 
@@ -54,20 +57,23 @@ class FinalModel:
         # Percentiles spread alike in every class, but for ties, which would pass for drift.
         relative = [name for name in schema.names if name.endswith("_percentile")]
         model = recipe.model.fit(students, codes)
-        typical = Typical(students, codes, columns.one("course"))
-        few = students.iloc[content_order(students, codes)[:SCREENED]]
+        rescored = students.iloc[content_order(students, codes)[:RESCORED]]
+        risks = (recipe.held_out_risks, model.predict_proba(rescored)[:, 0].round(DIGITS))
         return cls(
             recipe.champion,
             model,
             safeguards.fit(students, codes, ids_of(past, columns)),
-            typical,
-            telling_columns(model, few, typical.beside(few)),
+            Reasoner(model, students, codes, schema),
             schema,
             bands,
-            {str(name): Spread(cells) for name, cells in students.items() if name not in relative}
-            | {RISK: Spread(pd.Series(recipe.held_out_risks))},
+            {str(name): Spread(cells) for name, cells in students.items() if name not in relative},
+            [Spread(pd.Series(risk)) for risk in risks],
             plan,
         )
+
+    @property
+    def typical(self) -> Typical:
+        return self.reasoner.typical
 
     def watchlist(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
         """One row for each student of `table`, the highest risk first."""
@@ -76,11 +82,17 @@ class FinalModel:
         return as_list(assessed, table, self.schema.columns, reach, self.bands.sentence)
 
     def drift(self, table: pd.DataFrame, risk: pd.Series, checkpoint: str) -> list[Drift]:
-        current = {name: table[name] for name in self.schema.columns.predictors} | {RISK: risk}
-        return [
-            spread.drift(current[name].rename(name), checkpoint, len(self.spreads))
-            for name, spread in self.spreads.items()
+        """Of each predictor, and last of the risk, which must differ from both past spreads.
+
+        Either alone raises false alarms. A forest is too sure of the students that it learnt from,
+        and rules give a few risks only, which are other ones in each fold.
+        """
+        tests = len(self.spreads) + 1
+        columns = [
+            past.drift(table[name], checkpoint, tests) for name, past in self.spreads.items()
         ]
+        risks = [past.drift(risk.rename(RISK), checkpoint, tests) for past in self.risk_spreads]
+        return [*columns, min(risks, key=lambda drift: drift.psi or 0)]
 
     def _assess(self, table: pd.DataFrame, reach: ListSettings, wording: Wording) -> pd.DataFrame:
         students = table[self.schema.columns.predictors]
@@ -88,8 +100,7 @@ class FinalModel:
         rank = partial(rank_students, table=table, columns=self.schema.columns, reach=reach)
         ranks = rank(probabilities[:, 0])
         opinions = self.safeguards.review(students, ids_of(table, self.schema.columns))
-        typical = self.typical.beside(students)
-        added = contributions(self.model, students, typical, self.telling)
+        added, typical = self.reasoner.effects(students), self.typical.beside(students)
         parts = [
             ranks,
             second_look(
@@ -98,7 +109,7 @@ class FinalModel:
             word_reasons(added, students, typical, wording),
         ]
         return pd.concat(parts, axis=1).assign(
-            risk=probabilities[:, 0].round(6),
+            risk=probabilities[:, 0].round(DIGITS),
             band=[self.bands.names[band] for band in probabilities.argmax(axis=1)],
         )
 

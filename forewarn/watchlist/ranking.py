@@ -14,6 +14,9 @@ def rank_students(
 ) -> pd.DataFrame:
     """Each student's `rank` among all, `course_rank`, and whether they are `listed`.
 
+    `turn` is the length at which a growing list would take them in. Where each course has places
+    of its own, that is not their rank.
+
     A hash of the id, or of the predictors where there is none, breaks ties. It favours neither
     the top of the file nor the start of the alphabet.
     """
@@ -27,4 +30,7 @@ def rank_students(
     by_class = rank.groupby([keys[COURSE], keys[TERM]] if per_course else np.zeros(len(rank)))
     within = by_class.rank().astype(int)
     places = by_class.transform(lambda ranks: reach.places(len(ranks)))
-    return pd.DataFrame({"rank": rank, "course_rank": within, "listed": within <= places})
+    listed = within <= places
+    size_needed = (within - 0.5) / by_class.transform("size") if reach.is_share else within
+    turn = np.argsort(np.lexsort((rank, size_needed, ~listed))) + 1
+    return pd.DataFrame({"rank": rank, "course_rank": within, "listed": listed, "turn": turn})

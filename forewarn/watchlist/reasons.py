@@ -1,5 +1,7 @@
 """Why the model gives each student their risk, in plain words and real units."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,15 +12,17 @@ from scipy.special import logit
 
 from forewarn.explain.mixing import Mixer
 from forewarn.settings.watchlist import Wording
-from forewarn.text import fold
 
-REASONS = 3
+REASON_COLUMNS = ["reason_1", "reason_2", "reason_3"]
+REASONS = len(REASON_COLUMNS)
 NEGLIGIBLE = 1e-3
 MINOR = 0.1
 """A concern under this share of the student's largest effect ranks with their strengths."""
 STUDENTS_AT_ONCE = 2600
 MOST_COLUMNS = 100
 NO_MORE = "Nothing else sets this student apart"
+PERCENTILE = re.compile(r"(.+) against classmates \((?:mean )?percentile\)")
+"""The plain name of a built feature that ranks a student in their class."""
 
 
 def contributions(
@@ -45,8 +49,6 @@ def telling_columns(model: Any, students: pd.DataFrame, typical: pd.DataFrame) -
 
     Trying every column takes time by the square of the table's width.
     """
-    if students.shape[1] <= MOST_COLUMNS:
-        return list(students.columns)
     sway = (contributions(model, students, typical) ** 2).mean()
     return list(sway.nlargest(MOST_COLUMNS).index)
 
@@ -93,28 +95,35 @@ def word_reasons(
             prefix = "" if risk[row, position] > 0 else "In their favour: "
             reasons[row, slot] = prefix + compared(name, value, usual, wording)
     reasons[reasons == ""] = NO_MORE
-    return pd.DataFrame(reasons, columns=[f"reason_{slot + 1}" for slot in range(REASONS)])
+    return pd.DataFrame(reasons, columns=REASON_COLUMNS)
 
 
 def compared(
     column: str, value: Any, usual: Any, wording: Wording, group: str = "students not at risk"
 ) -> str:
-    shown, usually = (in_words(column, cell, wording) for cell in (value, usual))
-    if shown == usually and isinstance(value, float):
-        shown, usually = f"{value:.10g}", f"{usual:.10g}"
-    if column in wording.phrases and not pd.isna(value):
-        fact = wording.phrases[column].replace("{}", shown)
-    else:
-        fact = f"{wording.name(column)}: {shown}"
+    fact, shown = stated(column, value, wording)
+    usually = stated(column, usual, wording)[1]
+    if shown == usually and isinstance(value, float) and abs(value - usual) > 0:
+        fact, usually = stated(column, value, wording, exact=True)[0], f"{usual:.10g}"
     return f"{fact}; typical of {group}: {usually}"
+
+
+def stated(column: str, cell: Any, wording: Wording, *, exact: bool = False) -> tuple[str, str]:
+    """A student's value as a sentence, and the value alone."""
+    name, shown = wording.name(column), f"{cell:.10g}" if exact else in_words(column, cell, wording)
+    if column in wording.phrases and not pd.isna(cell):
+        return wording.phrases[column].replace("{}", shown), shown
+    if not exact and (ranked := PERCENTILE.fullmatch(name)):
+        name = ranked[1]
+        if not pd.isna(cell):
+            side, share = ("higher", cell) if cell >= 50 else ("lower", 100 - cell)
+            shown = f"{side} than {math.floor(share)}% of classmates"
+    return f"{name}: {shown}", shown
 
 
 def in_words(column: str, cell: Any, wording: Wording) -> str:
     if pd.isna(cell):
         return "missing"
-    if isinstance(cell, str):
-        text = cell
-    else:
-        text = f"{cell:.2f}".rstrip("0").rstrip(".") if abs(cell) >= 1 else f"{cell:.3g}"
-    words = wording.values.get(column, {})
-    return next((words[code] for code in words if fold(code) == fold(text)), text)
+    if not isinstance(cell, str):
+        cell = f"{cell:.2f}".rstrip("0").rstrip(".") if abs(cell) >= 1 else f"{cell:z.3g}"
+    return wording.value(column, cell)

@@ -51,7 +51,8 @@ def list_sheet(listing: pd.DataFrame, columns: Columns, *, has_ids: bool = True)
 
     identifier = columns.one("id") if has_ids else None
     shown.insert(0, unclashed(identifier or "row"), listing[STUDENT])
-    for stored, name in ((COURSE, columns.one("course")), (TERM, columns.one("term"))):
+    after_reasons = list(shown).index("safeguards")
+    for stored, name in ((TERM, columns.one("term")), (COURSE, columns.one("course"))):
         if name and (listing.empty or listing[stored].ne("").any()):
-            shown[unclashed(name)] = listing[stored]
+            shown.insert(after_reasons, unclashed(name), listing[stored])
     return shown

@@ -12,7 +12,7 @@ from forewarn.fairness.audit import AttributeAudit, audit_fairness
 from forewarn.fairness.proxies import AttributeProxies, find_proxies
 from forewarn.models import SafeguardClassifier
 from forewarn.settings.data import Columns
-from forewarn.settings.watchlist import ListSettings
+from forewarn.settings.watchlist import ListSettings, Wording
 from forewarn.tables.cohort import BAND
 from forewarn.tables.split import ENOUGH_AT_RISK
 from forewarn.watchlist.audit import (
@@ -46,6 +46,7 @@ def try_list(
     test: pd.DataFrame,
     columns: Columns,
     reach: ListSettings,
+    wording: Wording,
 ) -> Audit:
     """`predictions` holds the test probabilities of the champion and the best readable model."""
     learnt, bands = train[columns.predictors], test[BAND].to_numpy()
@@ -72,7 +73,7 @@ def try_list(
         at_risk=at_risk.sum(),
         listed=ranks["listed"].sum(),
         misjudged=(at_risk & (predicted != 0)).sum(),
-        sizes=list_sizes(len(test)),
+        sizes=list_sizes(len(test), ranks["listed"].sum()),
         calibration=calibration_of(risk, at_risk),
         champion=reached(champion, risk),
         naive=reached(rule.column, by_rule),
@@ -84,10 +85,18 @@ def try_list(
             opinions, concerns(opinions, rank, ranks["listed"].to_numpy()), ranks, bands, predicted
         ),
     )
-    protected = columns.having("protected")
+    tested, trained = (_protected(table, columns, wording) for table in (test, train))
     return Audit(
         listing=listing,
         naive_order=rule.order,
-        fairness=audit_fairness(test[protected], at_risk, risk, ranks["listed"].to_numpy()),
-        proxies=find_proxies(train[protected], learnt),
+        fairness=audit_fairness(tested, at_risk, risk, ranks["listed"].to_numpy(), wording.name),
+        proxies=find_proxies(trained, learnt),
     )
+
+
+def _protected(table: pd.DataFrame, columns: Columns, wording: Wording) -> pd.DataFrame:
+    """The protected attributes, with the user's words in place of codes."""
+    protected = table[columns.having("protected")]
+    for name in protected.columns.intersection(list(wording.values)):
+        protected[name] = protected[name].map(partial(wording.value, name), na_action="ignore")
+    return protected

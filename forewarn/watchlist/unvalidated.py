@@ -11,7 +11,7 @@ from forewarn.settings.watchlist import ListSettings, Wording
 from forewarn.tables.schema import Schema
 from forewarn.watchlist.drift import Drift
 from forewarn.watchlist.ranking import rank_students
-from forewarn.watchlist.reasons import NO_MORE, REASONS, compared
+from forewarn.watchlist.reasons import NO_MORE, REASON_COLUMNS, REASONS, compared
 from forewarn.watchlist.sheet import NOT_VALIDATED, as_list
 from forewarn.watchlist.typical import Typical
 
@@ -65,5 +65,5 @@ class UnvalidatedModel:
             second_look=False,
             safeguards="",
             similar_students="",
-            **{f"reason_{slot + 1}": reasons[:, slot] for slot in range(REASONS)},
+            **dict(zip(REASON_COLUMNS, reasons.T, strict=True)),
         )

@@ -15,6 +15,7 @@ from forewarn.lms.model import CLASS, IN_DOUBT, Records
 from forewarn.lms.model import KEY as RECORD_KEY
 from forewarn.settings.data import Columns
 from forewarn.watchlist.final import FinalModel
+from forewarn.watchlist.reasons import REASON_COLUMNS
 from forewarn.watchlist.sheet import COURSE, KEY, TERM
 
 OTHER_NAME = "Check first: may be in the log under another name, and so only seem inactive"
@@ -71,7 +72,7 @@ class Running:
             return listing
         keys = self.records.enrolments.filter(IN_DOUBT).select(RECORD_KEY).collect().rows()
         doubted = listing.set_index(KEY).index.isin(keys)
-        reasons = listing.filter(regex=r"^reason_\d$").astype("str")
+        reasons = listing[REASON_COLUMNS].astype("str")
         later = reasons.shift(axis=1, fill_value=OTHER_NAME)
         return listing.assign(
             **{name: own.mask(doubted, later[name]) for name, own in reasons.items()}

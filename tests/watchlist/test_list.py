@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from forewarn import models
@@ -18,13 +19,13 @@ from forewarn.settings.watchlist import ListSettings, Wording
 from forewarn.simulate import simulate_course
 from forewarn.tables.bands import Bands
 from forewarn.tables.cohort import BAND, STUDENT
-from forewarn.tables.schema import Schema
+from forewarn.tables.schema import PERCENTILE, Schema
 from forewarn.tables.write import to_bytes
-from forewarn.watchlist.audit import calibration_of, recoveries
+from forewarn.watchlist.audit import calibration_of, list_sizes, reach_of, recoveries
 from forewarn.watchlist.final import FinalModel
 from forewarn.watchlist.naive import NaiveRule, auc_gain
 from forewarn.watchlist.ranking import rank_students
-from forewarn.watchlist.reasons import contributions, word_reasons
+from forewarn.watchlist.reasons import compared, contributions, word_reasons
 from forewarn.watchlist.second_look import concerns
 from forewarn.watchlist.sheet import list_sheet
 from forewarn.watchlist.typical import Typical
@@ -90,6 +91,50 @@ def test_each_course_gets_its_places_and_ties_ignore_row_order(seed, size):
     assert (np.diff(risk[np.argsort(ranks["rank"])]) <= 0).all()
 
 
+@pytest.mark.parametrize("size", ["20%", "7"])
+def test_the_curve_grows_course_by_course_and_passes_through_the_list(size):
+    bands = PAST[BAND].to_numpy()
+    risk = (PAST["lab_group"] == "A") - PAST["homework"].to_numpy() / 200
+    ranks = rank_students(risk.to_numpy(), PAST, COLUMNS, ListSettings(size=size))
+    reach, sizes = (
+        reach_of("", risk.to_numpy(), ranks, bands),
+        list_sizes(1040, ranks["listed"].sum()),
+    )
+    assert reach.curve[sizes.index(ranks["listed"].sum())] == reach.caught
+    assert np.diff(sizes).min() >= 10 and sizes[-1] == 1040
+    longer = ListSettings(size="50%" if "%" in size else "70")
+    listed = rank_students(risk.to_numpy(), PAST, COLUMNS, longer)["listed"]
+    assert listed.equals(ranks["turn"] <= listed.sum())
+
+
+@pytest.mark.parametrize(
+    ("column", "own", "usual", "reason"),
+    [
+        ("prior_GPA", 2.0, 3.0, "Prior GPA: 2; typical of all: 3"),
+        ("fee", np.nan, np.nan, "fee: missing; typical of all: missing"),
+        ("fee", 2.001, 2.002, "fee: 2.001; typical of all: 2.002"),
+        ("p", 2.6, 64.8, "Days: lower than 97% of classmates; typical of all: higher than 64%"),
+        ("p", np.nan, 50.0, "Days: missing; typical of all: higher than 50%"),
+    ],
+)
+def test_names_percentiles_and_close_values_read_plainly(column, own, usual, reason):
+    wording = Schema(columns=COLUMNS, names={"p": f"Days{PERCENTILE}"}).worded(Wording())
+    assert compared(column, own, usual, wording, "all").removesuffix(" of classmates") == reason
+
+
+def test_rules_whose_few_risks_differ_by_fold_do_not_pass_for_drift(final):
+    tree = models.BlendClassifier([models.TreeClassifier(max_depth=2)], random_state=0)
+    recipe = Recipe("dt", tree, np.repeat([0.01, 0.02, 0.5], 300))
+    rules = FinalModel.fit(recipe, models.SafeguardClassifier(), PAST, final.schema, final.bands)
+
+    def verdict(table):
+        risk = rules.watchlist(table, ListSettings(), Wording())["risk"]
+        return rules.drift(table, risk, "main")[-1].verdict
+
+    assert verdict(CURRENT) == "steady"
+    assert verdict(CURRENT.assign(midterm=20.0, roll_calls=2.0, homework=30.0)) == "large"
+
+
 def test_reasons_are_in_plain_words_and_real_units(final):
     student = final.typical.beside(CURRENT[:1][COLUMNS.predictors]).assign(
         roll_calls=4.0, homework=50.0, midterm=95.0
@@ -119,8 +164,6 @@ def test_a_blank_is_shown_as_missing_and_a_code_in_words():
 
 def test_contributions_are_exact_for_a_model_that_adds_up():
     students, bands = PAST[["homework", "roll_calls"]], PAST[BAND] > 0
-    from sklearn.linear_model import LogisticRegression
-
     model = LogisticRegression().fit(students, bands)
     typical = students * 0 + [75.0, 10.0]
     expected = (typical - students) * model.coef_[0]
