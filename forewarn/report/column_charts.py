@@ -7,9 +7,21 @@ import plotly.graph_objects as go
 
 from forewarn.explain.overview import Overview
 from forewarn.models.description import Description
-from forewarn.report.style import BLUE, INK, ORANGE, SHADES, label, named_rows, panels, styled
+from forewarn.report.style import (
+    BLUE,
+    INK,
+    METHODS,
+    ORANGE,
+    SHADES,
+    label,
+    named_rows,
+    panels,
+    rows_height,
+    styled,
+)
 from forewarn.settings.watchlist import Wording
 from forewarn.synthesis.quality import SampleScores
+from forewarn.watchlist.reasons import in_words
 
 MOST_COLUMNS = 15
 
@@ -22,7 +34,7 @@ def importance_chart(overview: Overview, wording: Wording) -> go.Figure:
     )
     return styled(
         go.Figure(bars),
-        80 + 24 * len(names),
+        80 + rows_height(names, 24),
         yaxis=named_rows(names) | {"showgrid": False},
         xaxis_title="Mean effect on a student's risk, in percentage points (SHAP)",
         margin_t=10,
@@ -40,9 +52,10 @@ def rankings_chart(
         if description.ranking:
             weights[name] = pd.Series(description.ranking)
     places = weights.where(weights > 0).rank(ascending=False, method="min").head(MOST_COLUMNS)
+    names = [wording.name(column) for column in places.index]
     cells = go.Heatmap(
         z=(1 / places**0.5).fillna(0).to_numpy().tolist(),
-        x=list(places.columns),
+        x=[METHODS.get(method, method) for method in places.columns],
         text=places.map(lambda place: "" if pd.isna(place) else f"{place:.0f}").to_numpy().tolist(),
         texttemplate="%{text}",
         textfont={"color": INK, "size": 12},
@@ -54,8 +67,8 @@ def rankings_chart(
     )
     return styled(
         go.Figure(cells),
-        70 + 26 * len(places),
-        yaxis=named_rows([wording.name(column) for column in places.index]) | {"showgrid": False},
+        70 + rows_height(names, 26),
+        yaxis=named_rows(names) | {"showgrid": False},
         xaxis={"side": "top", "showgrid": False},
     )
 
@@ -64,10 +77,13 @@ def dependence_chart(overview: Overview, wording: Wording) -> go.Figure:
     titles = [wording.name(curve.column) for curve in overview.curves]
     figure, places = panels(titles, 3, shared_yaxes="all")
     for curve, place in zip(overview.curves, places, strict=True):
-        if curve.numeric:
+        # A line between two values would speak of values that nobody has.
+        if curve.numeric and len(curve.values) > 2:
             figure.add_scatter(x=curve.values, y=curve.risks, line_color=BLUE, name="", **place)
         else:
-            levels = [label(str(value), 14, lines=2) for value in curve.values]
+            levels = [
+                label(in_words(curve.column, at, wording), 14, lines=2) for at in curve.values
+            ]
             figure.add_bar(y=curve.risks, marker_color=BLUE, name="", **place)
             ticks = list(range(len(levels)))
             figure.update_xaxes(tickvals=ticks, ticktext=levels, tickfont_size=10, **place)
@@ -88,9 +104,9 @@ def synthetic_chart(samples: Mapping[str, SampleScores], wording: Wording) -> go
         ]
         for name, shares, colour in bars:
             figure.add_bar(
-                x=[label(text) for text in profile.labels],
+                x=[label(wording.value(profile.column, text)) for text in profile.labels],
                 y=shares,
-                name=name,
+                name=name if name == "real" else name.upper(),
                 legendgroup=name,
                 showlegend=index == 0,
                 marker_color=colour,

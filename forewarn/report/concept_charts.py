@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from forewarn.knowledge.lessons import Lessons
 from forewarn.knowledge.rules import TOP, in_words
 from forewarn.knowledge.verdicts import Judged
+from forewarn.report.rule_words import worded
 from forewarn.report.style import BLUE, GREY, INK, ORANGE, label, named_rows, styled
 from forewarn.settings.watchlist import Wording
 
@@ -58,7 +59,7 @@ class _Graph:
         condition = judged.condition
         if condition.is_concept:
             return self.place(condition.name)
-        return self.row(condition.worded(self.wording.name))
+        return self.row(worded(condition.worded(), self.wording, [condition.name]))
 
     def _after(self, sources: list[Place], step: float) -> Place:
         x = max(x for x, _ in sources) // 1 + step

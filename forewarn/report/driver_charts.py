@@ -4,11 +4,20 @@ import plotly.graph_objects as go
 
 from forewarn.causal.balance import BALANCED, Balance
 from forewarn.drivers.records import DriverStudy, FactorRanking
-from forewarn.report.style import BLUE, GREY, ORANGE, named_rows, panels, styled
+from forewarn.report.style import (
+    BLUE,
+    GREY,
+    METHODS,
+    ORANGE,
+    named_rows,
+    panels,
+    rows_height,
+    styled,
+)
 from forewarn.settings.watchlist import Wording
 
 MOST_ROWS = 15
-METHODS = {"own": "The model's own", "shap": "SHAP", "lime": "LIME", "morris": "Morris"}
+RANKINGS = {"own": "The model's own"} | METHODS
 
 
 def driver_charts(drivers: DriverStudy | None, wording: Wording) -> dict[str, go.Figure]:
@@ -65,8 +74,8 @@ def effects_chart(drivers: DriverStudy, wording: Wording) -> go.Figure:
 
 def factors_chart(ranking: FactorRanking, wording: Wording) -> go.Figure:
     factors = ranking.factors[:MOST_ROWS]
-    figure, places = panels(list(METHODS.values()), 4, shared_yaxes="all", shared_xaxes="all")
-    for method, place in zip(METHODS, places, strict=True):
+    figure, places = panels(list(RANKINGS.values()), 4, shared_yaxes="all", shared_xaxes="all")
+    for method, place in zip(RANKINGS, places, strict=True):
         figure.add_bar(
             x=[factor.shares[method] for factor in factors],
             orientation="h",
@@ -75,8 +84,9 @@ def factors_chart(ranking: FactorRanking, wording: Wording) -> go.Figure:
             **place,
         )
     figure.update_xaxes(tickformat=".0%", nticks=4).update_yaxes(showgrid=False)
-    figure.update_yaxes(named_rows([wording.name(factor.column) for factor in factors]), col=1)
-    return styled(figure, 90 + 24 * len(factors), showlegend=False)
+    names = [wording.name(factor.column) for factor in factors]
+    figure.update_yaxes(named_rows(names), col=1)
+    return styled(figure, 90 + rows_height(names, 24), showlegend=False)
 
 
 def love_plot(balance: list[Balance], wording: Wording) -> go.Figure:
@@ -96,11 +106,13 @@ def love_plot(balance: list[Balance], wording: Wording) -> go.Figure:
     for edge in (-BALANCED, BALANCED):
         figure.add_vline(edge, line={"color": GREY, "dash": "dot", "width": 1})
     names = [
-        wording.name(term.column) + (f": {term.value}" if term.value else "") for term in terms
+        wording.name(term.column)
+        + (f": {wording.value(term.column, term.value)}" if term.value else "")
+        for term in terms
     ]
     return styled(
         figure,
-        120 + 22 * len(terms),
+        120 + rows_height(names, 22),
         yaxis=named_rows(names),
         xaxis_title="Standardised mean difference, treated less untreated",
     )

@@ -97,7 +97,7 @@ def _list(findings: Findings) -> Iterator[Tidy]:
         "list_sizes",
         "size of list",
         {
-            "listed": "Test students listed, with all courses ranked together",
+            "listed": "Test students listed, by course where the list is",
             "share": "Their share of all test students",
             "caught": "Those of them who were at risk",
             "false_alarms": "Those who were not",

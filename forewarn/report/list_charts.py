@@ -2,27 +2,34 @@
 
 import plotly.graph_objects as go
 
+from forewarn.models.registry import title
 from forewarn.report.style import BLUE, GREY, ORANGE, label, panels, styled
+from forewarn.settings.watchlist import Wording
 from forewarn.watchlist.audit import Calibration, ListAudit
 from forewarn.watchlist.horizon import Horizon
 
 
-def reach_chart(listing: ListAudit) -> go.Figure:
+def reach_chart(listing: ListAudit, wording: Wording) -> go.Figure:
     """Recall and precision at every list size."""
     titles = ["At-risk students found (recall)", "Listed students at risk (precision)"]
     figure, places = panels(titles, 2)
     shares = [size / listing.students for size in listing.sizes]
-    lines = [(listing.champion, "", BLUE, "solid"), (listing.naive, "naive rule: ", ORANGE, "dash")]
+    lines = [
+        (listing.champion, f"in use: {title(listing.champion.name)}", BLUE, "solid"),
+        (listing.naive, f"naive rule: {wording.name(listing.naive.name)}", ORANGE, "dash"),
+    ]
     if listing.readable and listing.readable.name != listing.champion.name:
-        lines.append((listing.readable, "best readable: ", GREY, "dot"))
-    for reach, kind, colour, dash in lines:
+        lines.append(
+            (listing.readable, f"best readable: {title(listing.readable.name)}", GREY, "dot")
+        )
+    for reach, name, colour, dash in lines:
         wholes = ([listing.at_risk] * len(shares), listing.sizes)
         for whole, place in zip(wholes, places, strict=True):
             figure.add_scatter(
                 x=shares,
                 y=[caught / total for caught, total in zip(reach.curve, whole, strict=True)],
-                name=kind + label(reach.name),
-                legendgroup=kind,
+                name=label(name, 100),
+                legendgroup=colour,
                 showlegend=place["col"] == 1,
                 mode="lines" if len(shares) > 5 else "lines+markers",
                 line={"color": colour, "dash": dash},
@@ -31,7 +38,7 @@ def reach_chart(listing: ListAudit) -> go.Figure:
     figure.add_vline(listing.listed / listing.students, line={"color": GREY, "width": 1})
     figure.update_xaxes(title="Share of students listed", tickformat=".0%", range=[0, 1])
     figure.update_yaxes(tickformat=".0%", range=[0, 1.03])
-    return styled(figure, 360, margin_t=70, hovermode="x unified")
+    return styled(figure, 380, margin_t=90, hovermode="x unified")
 
 
 def horizon_chart(horizons: list[Horizon]) -> go.Figure:

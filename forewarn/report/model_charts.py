@@ -7,9 +7,20 @@ import plotly.graph_objects as go
 
 from forewarn.compare.metrics import Scores
 from forewarn.compare.ranks import Ranking
-from forewarn.models.registry import Family, family
+from forewarn.models.registry import Family, family, title
 from forewarn.privacy import SMALLEST_GROUP
-from forewarn.report.style import BLUE, GREY, INK, ORANGE, SHADES, label, named_rows, panels, styled
+from forewarn.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    SHADES,
+    label,
+    named_rows,
+    panels,
+    rows_height,
+    styled,
+)
 
 
 def by_family(scores: Mapping[str, Scores]) -> dict[str, list[str]]:
@@ -43,21 +54,23 @@ def auc_chart(scores: Mapping[str, Scores], champion: str) -> go.Figure:
         },
         hovertemplate="%{x:.3f}<extra></extra>",
     )
-    rows = named_rows([f"{name} (in use)" if name == champion else name for name in lines])
+    captions = [title(line) if line in scores else line for line in lines]
+    captions[lines.index(champion)] += " (in use)"
+    rows = named_rows(captions)
     rows["ticktext"] = [
         text if line in scores else f"<b>{text}</b>"
         for line, text in zip(lines, rows["ticktext"], strict=True)
     ]
-    title = "At-risk AUC, with its 95% interval (0.5 is a coin toss)"
+    axis = "At-risk AUC, with its 95% interval (0.5 is a coin toss)"
     return styled(
-        go.Figure(points), 80 + 23 * len(lines), yaxis=rows, xaxis_title=title, margin_t=10
+        go.Figure(points), 80 + rows_height(captions, 23), yaxis=rows, xaxis_title=axis, margin_t=10
     )
 
 
 def confusion_chart(scores: Mapping[str, Scores], bands: list[str]) -> go.Figure:
     """Each row's shares. A band with under ten test students is left blank."""
     across = 3 if len(bands) <= 4 else 2
-    figure, places = panels(list(scores), across, shared_yaxes=True)
+    figure, places = panels([title(name) for name in scores], across, shared_yaxes=True)
     for model, place in zip(scores.values(), places, strict=True):
         shares = [
             [count / sum(row) if sum(row) >= SMALLEST_GROUP else None for count in row]

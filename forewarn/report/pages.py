@@ -13,9 +13,10 @@ from forewarn.models.registry import is_readable, title
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.report import column_charts, concept_charts, list_charts, model_charts
 from forewarn.report.conclusion import conclude
-from forewarn.report.driver_charts import driver_charts
+from forewarn.report.driver_charts import RANKINGS, driver_charts
 from forewarn.report.findings import Findings
 from forewarn.report.rule_words import sentence, worded
+from forewarn.report.style import METHODS
 from forewarn.report.term_charts import term_charts
 
 
@@ -27,16 +28,15 @@ def report_html(findings: Findings) -> str:
         findings.audit.listing,
         findings.explanations,
     )
-    leading = [name for name in dict.fromkeys([champion, "dt", "graft", "dnn"]) if name in scores][
-        :3
-    ]
+    preferred = dict.fromkeys([champion, "dt", "graft", "dnn"])
+    leading = [name for name in preferred if name in scores][:3]
     others = {name: scores[name] for name in scores if name not in leading}
     descriptions = {name: training.description for name, training in findings.trainings.items()}
     confusion = partial(model_charts.confusion_chart, bands=findings.bands.names)
     charts = {
         "auc": model_charts.auc_chart(scores, champion),
         "confusion": confusion({name: scores[name] for name in leading}),
-        "reach": list_charts.reach_chart(listing),
+        "reach": list_charts.reach_chart(listing, wording),
         "calibration": list_charts.calibration_chart(listing.calibration),
         "importance": column_charts.importance_chart(overview, wording),
         "rankings": column_charts.rankings_chart(overview, descriptions, wording),
@@ -72,19 +72,19 @@ def _render(template: str, findings: Findings, **extra: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    wording = findings.settings.wording
     environment.filters |= {
         "count": "{:,}".format,
         "figure": lambda value: "n/a" if value is None else f"{value:.3f}",
         "percent": lambda value: "n/a" if value is None else f"{value:z.0%}",
         "p": lambda value: "< 0.001" if value < 0.001 else f"{value:.3f}",
-        "friendly": findings.settings.wording.name,
+        "friendly": wording.name,
         "concept": in_words,
         "model_title": title,
+        "method_title": lambda method: METHODS.get(method, method),
         "by_family": model_charts.by_family,
-        "worded": partial(worded, wording=findings.settings.wording),
-        "sentence": partial(
-            sentence, wording=findings.settings.wording, bands=findings.bands.names
-        ),
+        "worded": partial(worded, wording=wording, columns=findings.settings.columns.predictors),
+        "sentence": partial(sentence, wording=wording, bands=findings.bands.names),
     }
     environment.tests["readable"] = is_readable
     page = environment.get_template(template)
@@ -92,6 +92,7 @@ def _render(template: str, findings: Findings, **extra: Any) -> str:
         **vars(findings),
         horizons=findings.horizons,
         conclusion=conclude(findings),
+        driver_rankings=RANKINGS,
         smallest_group=SMALLEST_GROUP,
         **extra,
     )

@@ -1,5 +1,6 @@
-"""Models' rules as a reader sees them, with the columns' plain names."""
+"""Models' rules as a reader sees them, with plain names for columns and their codes."""
 
+import re
 from collections.abc import Iterable
 
 from forewarn.models.description import Rule
@@ -7,10 +8,15 @@ from forewarn.settings.watchlist import Wording
 
 
 def worded(condition: str, wording: Wording, columns: Iterable[str] = ()) -> str:
-    """A condition begins with its column, whose own name may hold " is "."""
-    named = [column for column in columns or wording.names if condition.startswith(f"{column} is ")]
-    column = max(named, key=len, default="")
-    return wording.name(column) + condition.removeprefix(column)
+    """A condition reads "COLUMN is [not] A or B", and a column's own name may hold " is "."""
+    known = [name for name in (*columns, *wording.columns) if condition.startswith(f"{name} is ")]
+    column = max(known, key=len, default=condition.partition(" is ")[0])
+    test = condition.removeprefix(column)
+    if coded := re.fullmatch(r"( is (?:not )?)(?!.* or (?:less|more))(.*)", test):
+        test = coded[1] + " or ".join(
+            wording.value(column, code) for code in coded[2].split(" or ")
+        )
+    return wording.name(column) + test
 
 
 def sentence(rule: Rule, wording: Wording, bands: list[str]) -> str:

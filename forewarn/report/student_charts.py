@@ -3,21 +3,23 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from forewarn.report.style import BLUE, GREY, ORANGE, named_rows, panels, styled
+from forewarn.report.style import BLUE, GREY, ORANGE, named_rows, panels, rows_height, styled
 from forewarn.settings.watchlist import Wording
 
 MOST_COLUMNS = 10
 
 
 def activity_chart(own: pd.Series, classmates: pd.DataFrame) -> go.Figure:
-    weeks = {"title": "Week of the course (the last may be unfinished)", "tickformat": "d"}
+    weeks = {"title": "Week (1 is the course's first)", "tickformat": "d"}
     if len(own) < 10:
         weeks["dtick"] = "1"
     return _against_class(own, classmates, xaxis=weeks, yaxis_title="Actions")
 
 
-def risk_chart(own: pd.Series, classmates: pd.DataFrame) -> go.Figure:
-    risks = {"title": "Risk", "tickformat": ".0%", "range": [0, 1.04]}
+def risk_chart(own: pd.Series, classmates: pd.DataFrame, *, is_chance: bool) -> go.Figure:
+    """Rules alone give a score, which as a percentage would be taken for a chance."""
+    name, digits = ("Risk", ".0%") if is_chance else ("Score", ".2f")
+    risks = {"title": name, "tickformat": digits, "range": [0, 1.04]}
     return _against_class(own, classmates, xaxis={"title": "Date of the list"}, yaxis=risks)
 
 
@@ -28,7 +30,7 @@ def _against_class(own: pd.Series, classmates: pd.DataFrame, **layout: object) -
     half = go.Scatter(
         x=when + when[::-1],
         y=low + high[::-1],
-        name="middle half",
+        name="middle half of the class",
         mode="none",
         fill="toself",
         fillcolor="rgba(138, 146, 156, 0.18)",
@@ -64,6 +66,7 @@ def explainers_chart(shap: pd.Series, lime: pd.Series, wording: Wording) -> go.F
             hovertemplate="%{x:+.1f}<extra></extra>",
             **place,
         )
-    figure.update_yaxes(named_rows([wording.name(column) for column in columns]), showgrid=False)
+    names = [wording.name(column) for column in columns]
+    figure.update_yaxes(named_rows(names), showgrid=False)
     figure.update_xaxes(title="Points of risk added", zeroline=True, zerolinecolor=GREY)
-    return styled(figure, 110 + 26 * len(columns), showlegend=False, dragmode=False)
+    return styled(figure, 110 + rows_height(names, 26), showlegend=False, dragmode=False)

@@ -9,7 +9,9 @@ from plotly.subplots import make_subplots
 
 BLUE, ORANGE, GREY, INK = "#1f5fa8", "#c65a11", "#8a929c", "#1d2530"
 SHADES = [[0, "#f4f7fb"], [1, "#6ea2dc"]]
-LONGEST_LABEL = 64
+LABEL_WIDTH = 58
+METHODS = {"shap": "SHAP", "lime": "LIME", "morris": "Morris"}
+"""The explainers whose names are not plain words."""
 
 _AXIS = {"gridcolor": "#e6e9ee", "linecolor": "#c9ced6", "zeroline": False, "automargin": True}
 _TEMPLATE = go.layout.Template(
@@ -25,7 +27,7 @@ _TEMPLATE = go.layout.Template(
 )
 
 
-def label(text: str, width: int = LONGEST_LABEL, lines: int = 1) -> str:
+def label(text: str, width: int = LABEL_WIDTH, lines: int = 1) -> str:
     """Users' text for a chart, wrapped or cut. Plotly reads tags in it, so they are escaped."""
     wrapped = textwrap.wrap(text, width, max_lines=lines, placeholder="…")
     return "<br>".join(escape(line, quote=False) for line in wrapped)
@@ -39,10 +41,15 @@ def named_rows(names: list[str]) -> dict[str, Any]:
     """A vertical axis with one row for each name, from the top down. Points go at 0, 1, ..."""
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [label(name) for name in names],
+        "ticktext": [label(name, lines=2) for name in names],
         "range": [len(names) - 0.5, -0.5],
         "ticklabelstandoff": 6,
     }
+
+
+def rows_height(names: list[str], each: int) -> int:
+    """The height of `named_rows`, with more room if a name takes two lines."""
+    return len(names) * (max(each, 36) if any(len(name) > LABEL_WIDTH for name in names) else each)
 
 
 def panels(

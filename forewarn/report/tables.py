@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from forewarn.watchlist.drift import Drift
-from forewarn.watchlist.reasons import NO_MORE, REASONS
+from forewarn.watchlist.reasons import NO_MORE, REASON_COLUMNS
 from forewarn.watchlist.sheet import CHECKPOINT, KEY
 
 _KEY = {
@@ -61,7 +61,7 @@ def list_tables(
     students = listing.reindex(columns=[*KEY, *_LIST, CHECKPOINT])
     yield Tidy("students", "current student", _KEY | _LIST | _CHECKPOINT, students)
     keys = listing[KEY].to_numpy().tolist()
-    reasons = listing[[f"reason_{place + 1}" for place in range(REASONS)]].to_numpy().tolist()
+    reasons = listing[REASON_COLUMNS].to_numpy().tolist()
     yield Tidy(
         "reasons",
         "student and reason",

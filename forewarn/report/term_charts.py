@@ -6,8 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from forewarn.compare.terms import Growth
+from forewarn.models.registry import title
 from forewarn.report.column_charts import MOST_COLUMNS
-from forewarn.report.style import BLUE, ORANGE, label, named_rows, panels, styled
+from forewarn.report.style import BLUE, ORANGE, label, named_rows, panels, rows_height, styled
 from forewarn.settings.watchlist import Wording
 
 LOOKS = [(BLUE, "circle"), (ORANGE, "diamond")]
@@ -25,7 +26,7 @@ def growth_chart(trees: Mapping[str, Growth]) -> go.Figure:
     for (name, tree), (colour, symbol) in zip(trees.items(), LOOKS, strict=False):
         look = {
             "x": [label(step.term) for step in tree.steps],
-            "name": name,
+            "name": title(name),
             "legendgroup": name,
             "mode": "lines+markers",
             "marker": {"color": colour, "symbol": symbol, "size": 9},
@@ -43,14 +44,14 @@ def growth_chart(trees: Mapping[str, Growth]) -> go.Figure:
 def reliance_chart(trees: Mapping[str, Growth], wording: Wording) -> go.Figure:
     shares = pd.DataFrame({name: tree.importance for name, tree in trees.items()}).fillna(0)
     columns = shares.max(axis=1).nlargest(MOST_COLUMNS).index
-    figure = go.Figure()
+    figure, names = go.Figure(), [wording.name(column) for column in columns]
     for name, (colour, _) in zip(trees, LOOKS, strict=False):
         bars = shares.loc[columns, name].tolist()
-        figure.add_bar(x=bars, orientation="h", name=name, marker_color=colour)
+        figure.add_bar(x=bars, orientation="h", name=title(name), marker_color=colour)
     return styled(
         figure,
-        110 + 34 * len(columns),
-        yaxis=named_rows([wording.name(column) for column in columns]) | {"showgrid": False},
+        110 + rows_height(names, 34),
+        yaxis=named_rows(names) | {"showgrid": False},
         xaxis={
             "title": "Share of the rise in error when a column is shuffled, on the last term",
             "tickformat": ".0%",

@@ -5,6 +5,8 @@ import pytest
 from forewarn.report.conclusion import conclude
 from forewarn.report.findings import gather
 from forewarn.report.pages import model_card, report_html
+from forewarn.report.rule_words import worded
+from forewarn.settings.watchlist import Wording
 from forewarn.study.store import Workspace
 
 MARKUP = '<img src=x onerror="document.title=1"></script><b>'
@@ -42,6 +44,19 @@ def test_a_small_class_leads_with_cross_validation(findings):
     conclusion = conclude(with_verdict(small, "too few to tell"))
     assert "too small to tell" in conclusion.headline
     assert "cross-validation" in conclusion.points[1] and "cannot be ranked" in conclusion.points[1]
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        ("fees_paid is 0", "Fees paid is no"),
+        ("fees_paid is not 0 or 1", "Fees paid is not no or yes"),
+        ("fees_paid is 1 or more", "Fees paid is 1 or more"),
+        ("highest_education is A_level or 1", "Highest education is A_level or 1"),
+    ],
+)
+def test_a_rule_has_the_words_of_the_reasons(condition, words):
+    assert worded(condition, Wording(values={"fees_paid": {"0": "no", "1": "yes"}})) == words
 
 
 def test_the_model_card_has_its_sections(findings):
