@@ -12,7 +12,7 @@ from forewarn.knowledge.untrained import RulesAlone
 from forewarn.models.kbann import KBANNClassifier
 from forewarn.settings.watchlist import Wording
 from forewarn.study import paths
-from forewarn.watchlist import reasons
+from forewarn.watchlist.reasons import stated
 from forewarn.watchlist.unvalidated import UnvalidatedModel
 
 TITLE = "By your own rules"
@@ -58,7 +58,7 @@ def concept_cards(
         name = condition.name
         if condition.is_concept:
             return f"{in_words(name)}: {answers[name]}"
-        return f"{wording.name(name)}: {reasons.in_words(name, values[name].iloc[0], wording)}"
+        return stated(name, values[name].iloc[0], wording)[0]
 
     rows = []
     for concept in concern.index:
@@ -77,7 +77,7 @@ def concept_cards(
     return [
         card(
             TITLE,
-            table(["Concept", "Holds", "How far", "Goes by"], rows),
+            table(["Concept", "Holds", "How far", "Goes by"], rows, "concepts"),
             aside(f"{source} A cause for concern is marked ●. {remark}".strip()),
             kind="across screen",  # on paper, the page keeps to one sheet
         )

@@ -12,17 +12,8 @@ from forewarn.study import paths
 from forewarn.watchlist.audit import ListAudit
 from forewarn.watchlist.trial import Audit
 
-PARTS = {
-    "list": "List size and calibration",
-    "models": "Leaderboard",
-    "tests": "Significance",
-    "rules": "Rules",
-    "terms": "Term by term",
-    "knowledge": "Your rules",
-    "columns": "What matters",
-    "drivers": "Drivers",
-}
-"""By the names of the report's sections."""
+PARTS = ("list", "models", "tests", "rules", "knowledge", "terms", "columns", "drivers")
+"""Sections of the report."""
 
 
 def layout(results: Results, part: str) -> list[Any]:
@@ -32,7 +23,7 @@ def layout(results: Results, part: str) -> list[Any]:
     return [
         html.H1("How well the models do"),
         html.P(results.report.headline, className="lead"),
-        links(PARTS, part, "models"),
+        links(results.report.headings(PARTS), part, "models"),
         _slider(_audit(results)) if part == "list" else None,
         html.Div(results.report.section(part), className="report"),
     ]
@@ -62,8 +53,7 @@ def _slider(audit: ListAudit) -> Component:
         html.Div(id="reach", className="tiles", role="status"),
         aside(
             f"Counted on the {audit.students:,} test students, {audit.at_risk:,} of whom were at "
-            "risk, with all courses ranked together. To change the real list, set list.size in "
-            "params.yaml."
+            "risk. To change the real list, set list.size in params.yaml."
         ),
     )
 
@@ -72,7 +62,7 @@ def reach(audit: ListAudit, step: int) -> list[Component]:
     listed, caught = audit.sizes[step], audit.champion.curve[step]
     tiles = [
         (listed, f"listed, {listed / audit.students:.0%} of all"),
-        (caught, f"caught, {caught / audit.at_risk:.0%} of those at risk"),
+        (caught, f"found, {caught / audit.at_risk:.0%} of those at risk"),
         (listed - caught, f"false alarms, {1 - caught / listed:.0%} of the list"),
         (audit.at_risk - caught, "at risk, but missed"),
     ]

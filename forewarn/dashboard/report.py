@@ -1,6 +1,7 @@
 """The report and the model card as Dash components, so that their words and charts exist once."""
 
 import json
+from collections.abc import Iterable
 from html.parser import HTMLParser
 from xml.etree.ElementTree import Element, TreeBuilder
 
@@ -21,6 +22,10 @@ class Report:
     @property
     def headline(self) -> str:
         return self.page.findtext(".//p[@class='headline']", "")
+
+    def headings(self, names: Iterable[str]) -> dict[str, str]:
+        """Those of the sections with these `names`."""
+        return {name: self.page.findtext(f".//section[@id='{name}']/h2", name) for name in names}
 
     def section(self, name: str) -> Component | None:
         found = self.page.find(f".//section[@id='{name}']")

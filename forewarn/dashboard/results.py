@@ -11,6 +11,8 @@ import pandas as pd
 
 from forewarn.dashboard.report import Report
 from forewarn.errors import InputError
+from forewarn.explain.background import typical_students
+from forewarn.explain.lime import Neighbourhood
 from forewarn.operations.changes import with_changes
 from forewarn.study import paths
 from forewarn.study.store import Artefacts, Workspace
@@ -19,6 +21,7 @@ from forewarn.watchlist.sheet import KEY, NOT_VALIDATED
 
 MOST_LISTS = 40
 """A student's risk is followed back through this many lists."""
+SHAP_BACKGROUND = 24
 
 
 class Results:
@@ -26,6 +29,16 @@ class Results:
         self.study = study
         self.version = study if isinstance(study, Version) else None
         self.model, self.table = cache(study.model), cache(study.table)
+        self.backgrounds = cache(self._backgrounds)
+
+    def _backgrounds(self, checkpoint: str) -> tuple[pd.DataFrame, Neighbourhood]:
+        """SHAP's and LIME's, which serve every student of the checkpoint."""
+        final = self.model(paths.final(checkpoint))
+        past = final.safeguards.past_students()
+        past = past.astype(self.table(paths.scored_students(checkpoint)).dtypes[past.columns])
+        return typical_students(final.model, past, SHAP_BACKGROUND), Neighbourhood(
+            final.model, past
+        )
 
     @property
     def has_list(self) -> bool:
@@ -40,6 +53,16 @@ class Results:
     def validated(self) -> bool:
         """False for a new course, which rules alone rank."""
         return self.study.settings.outcome.history
+
+    def course(self, code: str) -> str:
+        """In the user's words, if they gave any."""
+        settings = self.study.settings
+        return settings.wording.value(settings.columns.one("course") or "", code)
+
+    @property
+    def by_course(self) -> bool:
+        """Whether several classes each have their own places on the list."""
+        return "course_rank" in self.listing and int(self.listing["course_rank"].eq(1).sum()) > 1
 
     @cached_property
     def name(self) -> str:

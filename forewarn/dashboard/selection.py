@@ -7,6 +7,7 @@ import pandas as pd
 from forewarn.dashboard.results import Results
 from forewarn.study.notes import Note, Notes
 from forewarn.tables.cohort import STUDENT
+from forewarn.watchlist.reasons import REASON_COLUMNS
 from forewarn.watchlist.sheet import COURSE, KEY
 
 UNMARKED = "not marked"
@@ -26,7 +27,7 @@ ORDERS = {
     "Course": (COURSE, True),
 }
 """Each order's column, and whether it ascends."""
-SEARCHED = (STUDENT, "reason_1", "reason_2", "reason_3")
+SEARCHED = (STUDENT, *REASON_COLUMNS)
 
 
 def notes_on_list(results: Results) -> list[Note]:

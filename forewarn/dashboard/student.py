@@ -9,18 +9,14 @@ import pandas as pd
 from forewarn.compare.champion import Choice
 from forewarn.dashboard.results import Results
 from forewarn.errors import InputError
-from forewarn.explain.background import typical_students
-from forewarn.explain.lime import Lime, lime_weights
+from forewarn.explain.lime import Lime
 from forewarn.explain.shap import Shap, shap_values
 from forewarn.models.description import Rule
 from forewarn.models.safeguard import Opinion
 from forewarn.study import paths
 from forewarn.watchlist.final import FinalModel, ids_of
-from forewarn.watchlist.reasons import contributions, in_words
+from forewarn.watchlist.reasons import in_words
 from forewarn.watchlist.sheet import CHECKPOINT, COURSE, KEY, TERM, keys_of
-
-LIME_NEIGHBOURS = 2000
-SHAP_BACKGROUND = 24
 
 
 class Student:
@@ -48,7 +44,7 @@ class Student:
     @cached_property
     def telling(self) -> list[str]:
         """The predictors other than the course, from the one that moves this risk most."""
-        added = contributions(self.final.model, self.values, self.typical, self.final.telling)
+        added = self.final.reasoner.effects(self.values)
         ranked = added.iloc[0].abs().sort_values(ascending=False, kind="stable").index
         return [name for name in ranked if name != self.columns.one("course")]
 
@@ -94,22 +90,23 @@ class Student:
         return {name: standing.calibrated(raw)[0] for name, standing in standings.items()}
 
     def explained(self) -> tuple[Shap, Lime]:
-        model, past = self.final.model, self.final.safeguards.past_students()
-        reference = past.astype(self.values.dtypes)
-        background = typical_students(model, reference, SHAP_BACKGROUND)
-        return (
-            shap_values(model, self.values, background),
-            lime_weights(model, self.values, reference, neighbours=LIME_NEIGHBOURS),
+        background, neighbourhood = self.results.backgrounds(self.entry[CHECKPOINT])
+        shap = shap_values(
+            self.final.model, self.values, background, among=self.final.reasoner.tried
         )
+        return shap, neighbourhood.explain(self.values)
 
     def activity(self) -> tuple[pd.Series, pd.DataFrame] | None:
-        """Their actions in each week so far, and one such row for everyone in their class."""
+        """Their actions in each whole week, and one such row for everyone in their class.
+
+        A week that has only begun would look like a collapse.
+        """
         if not self.results.study.has(paths.ACTIVITY):
             return None
         actions = self._class(self.results.table(paths.ACTIVITY))
         if actions.empty:
             return None
-        weeks = range(min(1, actions["week"].min()), int(self.entry["day"]) // 7 + 2)
+        weeks = range(min(1, actions["week"].min()), max(1, (int(self.entry["day"]) + 1) // 7) + 1)
         everyone = pd.MultiIndex.from_frame(self._class(self.results.listing)[KEY])
         weekly = actions.pivot(index=KEY, columns="week", values="actions")
         weekly = weekly.reindex(index=everyone, columns=weeks).fillna(0)
@@ -122,6 +119,10 @@ class Student:
             return None
         dated = risks.pivot(index=KEY, columns="date", values="risk")
         return dated.loc[self.key], dated
+
+    @property
+    def class_size(self) -> int:
+        return len(self._class(self.results.listing))
 
     def _own(self, table: pd.DataFrame) -> pd.Series:
         return table[KEY].eq(list(self.key)).all(axis=1)

@@ -13,7 +13,7 @@ from forewarn.dashboard.student import Student
 from forewarn.models.registry import title
 from forewarn.report.rule_words import worded
 from forewarn.report.student_charts import activity_chart, risk_chart
-from forewarn.watchlist.reasons import NO_MORE, REASONS
+from forewarn.watchlist.reasons import NO_MORE, REASON_COLUMNS
 
 VALUES_COMPARED = 3
 SAFEGUARDS = {"KNN": "Nearest students", "GRA": "Most alike overall", "KNN-GRA": "Both together"}
@@ -22,7 +22,7 @@ SAFEGUARDS = {"KNN": "Nearest students", "GRA": "Most alike overall", "KNN-GRA":
 def layout(results: Results, handle: str) -> list[Any]:
     student = Student(results, handle)
     identifier, course, term = student.key
-    where = [course, term]
+    where = [course and f"Course {results.course(course)}", term and f"Term {term}"]
     if "day" in student.entry:
         where.append(f"day {student.entry['day']} of the course")
     heading = [
@@ -33,8 +33,8 @@ def layout(results: Results, handle: str) -> list[Any]:
     cards = [
         _risk(student),
         note_form.layout(student),
-        *concepts.layout(student),
         *_over_time(student),
+        *concepts.layout(student),
     ]
     if results.validated:
         cards += [_similar(student), _second_opinions(student), what_if.layout(student)]
@@ -50,18 +50,19 @@ def layout(results: Results, handle: str) -> list[Any]:
 def _risk(student: Student) -> Component:
     entry, shown = student.entry, percent if student.results.validated else score
     facts = [f"Rank {entry['rank']:,} of {len(student.results.listing):,}."]
+    if student.results.by_course:
+        facts.append(f"In their course, {entry['course_rank']:,} of {student.class_size:,}.")
     if pd.notna(change := entry["risk_change"]):
         facts.append(f"It was {shown(entry['risk'] - change)} on the last list.")
     if pd.notna(silence := entry.get("days_since_activity")):
-        facts.append(f"Days since last active: {silence:.0f}.")
+        facts.append(f"Days since last activity: {silence:.0f}.")
     figure = [
         html.Span(shown(entry["risk"]), id="risk", className="large"),
         html.Div([html.Div(flags(entry) or "Not on the list"), html.Small(" ".join(facts))]),
     ]
-    reasons = [entry[f"reason_{place + 1}"] for place in range(REASONS)]
-    reasons = [sentence for sentence in reasons if sentence != NO_MORE] or [NO_MORE]
+    reasons = [sentence for sentence in entry[REASON_COLUMNS] if sentence != NO_MORE] or [NO_MORE]
     return card(
-        "Risk, and why",
+        "Risk, and why" if student.results.validated else "Score, and why",
         html.Div(figure, className="risk"),
         html.Ol([html.Li(reason(sentence)) for sentence in reasons], className="reasons"),
         _meaning(student),
@@ -71,9 +72,10 @@ def _risk(student: Student) -> Component:
 def _meaning(student: Student) -> Component:
     if not student.results.validated:
         return html.P(student.entry["at_risk_means"], className="caution")
-    bands = student.final.bands
+    bands, outcome = student.final.bands, student.columns.outcome
+    meaning = student.wording.name(outcome) + bands.meaning.removeprefix(outcome)
     return aside(
-        f"The risk is the model's estimate of the chance of this outcome: {bands.meaning}. "
+        f"The risk is the model's estimate of the chance of this outcome: {meaning}. "
         f"It was so for {bands.counts[0] / sum(bands.counts):.0%} of past students. The "
         "reasons are what the model went by, and may not be causes."
     )
@@ -86,8 +88,11 @@ def _over_time(student: Student) -> list[Component]:
         figure = chart(activity_chart(*activity), "Weekly actions of the student and the class")
         cards.append(card("Activity, week by week", figure, kind=width))
     if risks:
-        figure = chart(risk_chart(*risks), "Risk of the student and the class on each list")
-        cards.append(card("Risk, list by list", figure, kind=width))
+        is_chance = student.results.validated
+        name = "Risk" if is_chance else "Score"
+        lines = risk_chart(*risks, is_chance=is_chance)
+        figure = chart(lines, f"{name} of the student and the class on each list")
+        cards.append(card(f"{name}, list by list", figure, kind=width))
     return cards
 
 
@@ -143,9 +148,9 @@ def _rule(student: Student) -> list[Component]:
         for condition in rule.conditions
     ]
     return [
-        html.P(" and ".join(conditions) or "No rule divides the students", className="rule"),
+        html.P("\nand ".join(conditions) or "No rule divides the students", className="rule"),
         aside(
-            f"Of {rule.students:,} past students who fit this rule, {rule.shares[0]:.0%} were at "
-            f"risk. It comes from the {title(name)}."
+            f"This student fits that rule. Of {rule.students:,} past students who did, "
+            f"{rule.shares[0]:.0%} were at risk. It comes from the {title(name)}."
         ),
     ]

@@ -58,17 +58,22 @@ def layout(results: Results) -> Any:
         " A second look is for someone who is not listed, but resembles past students who "
         "struggled."
     )
+    by_course = (
+        " Each course has its own places on the list, so a student who is not on it may have a "
+        "higher risk than one in another course who is."
+    )
     return [
         html.H1(f"{listed:,} of {len(listing):,} students may need support"),
         html.P(
             "Open a student to see why, and to record what you did."
-            + second_looks * results.validated,
+            + second_looks * results.validated
+            + by_course * results.by_course,
             className="lead",
         ),
         _tested(results) if results.validated else html.P(meaning, className="caution"),
         html.Div(
             [
-                _filters(listing),
+                _filters(results),
                 html.Div(id="rows"),
                 html.Div(
                     [
@@ -100,14 +105,22 @@ def _tested(results: Results) -> Component | None:
     return html.P([words, html.A("How far to trust it", href="#trust")], className="note wide")
 
 
-def _filters(listing: pd.DataFrame) -> Component:
+def _filters(results: Results) -> Component:
+    listing = results.listing
+    applies = {"second_look": results.validated, "new": filled(listing, "risk_change")}
+
     def count(group: str) -> int:
         return len(listing) if group == "all" else listing[group].sum()
 
     groups: Any = [
-        {"value": key, "label": f"{name} ({count(key):,})"} for key, name in GROUPS.items()
+        {"value": key, "label": f"{name} ({count(key):,})"}
+        for key, name in GROUPS.items()
+        if applies.get(key, True)
     ]
-    courses = sorted(set(listing[COURSE]) - {""})
+    courses: Any = [
+        {"value": code, "label": results.course(code)}
+        for code in sorted(set(listing[COURSE]) - {""})
+    ]
     statuses = {UNMARKED: "Not marked yet"} | STATUSES
     orders = [name for name, (column, _) in ORDERS.items() if filled(listing, column)]
     search = dcc.Input(
@@ -136,11 +149,15 @@ def _rows(results: Results, students: pd.DataFrame) -> Component:
     optional = {COURSE: "Course", TERM: "Term", "days_since_activity": "Days inactive"}
     extra = [name for name in optional if name in students and results.listing[name].nunique() > 1]
     headers = ["Rank", "Student" if results.has_ids else "Row", *(optional[name] for name in extra)]
+
+    def shown(student: pd.Series, name: str) -> Any:
+        return results.course(student[name]) if name == COURSE else student[name]
+
     rows = [
         [
             f"{student['rank']:,}",
             html.A(student[STUDENT], href=f"#student/{handle}"),
-            *(student[name] for name in extra),
+            *(html.Span(shown(student, name), title=optional[name]) for name in extra),
             meter(student["risk"], percent if results.validated else score),
             flags(student),
             reason(student["reason_1"]),

@@ -13,14 +13,9 @@ from forewarn.watchlist.drift import RISK, Drift
 from forewarn.watchlist.final import FinalModel
 
 SHIFTED = ("large", "moderate")
-PARTS = {
-    "conclusion": "Summary and version",
-    "data": "Data checks",
-    "fairness": "Fairness",
-    "synthetic": "Synthetic data",
-    "card": "Model card",
-}
+PARTS = ("conclusion", "data", "fairness", "synthetic", "card")
 """All but the card are sections of the report."""
+HEADINGS = {"conclusion": "Summary and version", "card": "Model card"}
 
 
 def layout(results: Results, part: str) -> list[Any]:
@@ -34,7 +29,7 @@ def layout(results: Results, part: str) -> list[Any]:
         content = model_card(results.study.read(paths.MODEL_CARD).decode())
     return [
         html.H1("How far to trust the list"),
-        links(PARTS, part, "trust"),
+        links(results.report.headings(PARTS) | HEADINGS, part, "trust"),
         html.Div([content, *(current if part == "conclusion" else [])], className="report"),
     ]
 
@@ -68,7 +63,10 @@ def _drift(results: Results) -> Component:
         title,
         html.P("These differ from what the model learnt from, so its risks may be less exact."),
         table(["Column", "Shift", "PSI"], rows, "figures"),
-        aside("PSI is the population stability index, less what chance gives at these sizes."),
+        aside(
+            "PSI is the population stability index, less what chance gives at these sizes. From "
+            "0.1 a shift is moderate, and from 0.25 large."
+        ),
     )
 
 

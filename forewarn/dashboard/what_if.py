@@ -50,7 +50,11 @@ def _control(student: Student, column: str) -> Component:
     # Dash builds selectors from ids, so the user's own names stay out of them.
     name = {"what_if": student.columns.predictors.index(column)}
     control: Component
-    numeric = pd.api.types.is_numeric_dtype(seen)
+    in_words = column in student.wording.values and all(
+        student.shown(column, level) in student.wording.values[column].values()
+        for level in set(seen)
+    )
+    numeric = pd.api.types.is_numeric_dtype(seen) and not in_words
     if numeric and own is None:  # a slider would show a blank as its lowest value
         control = dcc.Input(id=name, type="number", placeholder="missing")
     elif numeric:
@@ -61,7 +65,7 @@ def _control(student: Student, column: str) -> Component:
             {"value": level, "label": student.shown(column, level)} for level in sorted(set(seen))
         ]
         control = dcc.Dropdown(levels, own, id=name, clearable=False, placeholder="missing")
-    hint = f"Now {student.shown(column, own)}; typical {student.shown(column, usual)}"
+    hint = f"Now: {student.shown(column, own)}; typical: {student.shown(column, usual)}"
     return field(student.wording.name(column), control, hint)
 
 

@@ -108,11 +108,11 @@ def test_every_page_asks_only_its_own_host_and_only_with_the_token(demo, serve, 
         page.get_by_role("link", name="Models").click()
         page.locator("#size").get_by_role("slider").press("End")
         expect(page.locator("#reach")).to_contain_text("100% of those at risk")
-        for name, parts in (("Models", models_page.PARTS), ("Trust", trust_page.PARTS)):
-            page.get_by_role("link", name=name, exact=True).click()
-            for part in parts.values():
-                page.get_by_role("link", name=part, exact=True).click()
-                expect(page.locator(".parts [aria-current=true]")).to_have_text(part)
+        for name, parts in (("models", models_page.PARTS), ("trust", trust_page.PARTS)):
+            page.click(f".pages [href='#{name}']")
+            for part in parts:
+                page.click(f".parts [href='#{name}/{part}']")
+                expect(page.locator(f"[href='#{name}/{part}'][aria-current=true]")).to_be_visible()
                 charts = page.locator("figure").count()
                 expect(page.locator("figure:has(.main-svg)")).to_have_count(charts)
         page.goto("about:blank")
@@ -120,6 +120,19 @@ def test_every_page_asks_only_its_own_host_and_only_with_the_token(demo, serve, 
         routes = {(request.url, request.method) for request in asked if request.url != address}
         assert len(routes) > 10 and all(url.startswith(origin) for url, _ in routes)
         assert {status(*route) for route in routes} == {403}
+
+
+def test_on_a_phone_the_list_and_a_student_fit_the_screen(quick, serve, page, asked):
+    page.set_viewport_size({"width": 380, "height": 800})
+    with serve(quick) as address:
+        page.goto(address)
+        reason = page.locator(".students td:nth-last-child(2)").first.bounding_box()
+        assert reason["x"] + reason["width"] <= 380
+        assert page.evaluate("document.documentElement.scrollWidth") == 380
+        page.locator(".students a").first.click()
+        expect(page.locator("#would-say")).to_contain_text("own values")
+        assert page.evaluate("document.documentElement.scrollWidth") == 380
+        page.goto("about:blank")
 
 
 def test_it_works_by_keyboard_alone(study, serve, page, asked):

@@ -2,6 +2,7 @@ import io
 
 import pandas as pd
 
+from forewarn.dashboard.app import page
 from forewarn.dashboard.results import Latest
 from forewarn.dashboard.selection import UNMARKED, Selection, with_statuses
 from forewarn.dashboard.students_page import export
@@ -20,6 +21,15 @@ def test_filters_search_and_order(quick):
     by_reason = Selection(search="midterm").of(listing).filter(like="reason_")
     assert len(by_reason) and all("midterm" in " ".join(row).lower() for row in by_reason.values)
     assert Selection(search=".*(", order="Student").of(listing).empty
+
+
+def test_where_each_course_has_its_own_places_the_pages_say_so(quick, words):
+    results = Latest(quick)()
+    assert "own places" not in words(page(results, "students"))
+    listing = results.listing
+    listing["@course"] = ["Art", "Law"] * (len(listing) // 2)
+    listing["course_rank"] = listing.groupby("@course").cumcount() + 1
+    assert "Each course has its own places" in words(page(results, "students"))
 
 
 def test_the_latest_note_gives_the_status_and_all_are_exported_as_text(study):

@@ -6,8 +6,10 @@ from forewarn.dashboard import details
 from forewarn.dashboard.parts import percent
 from forewarn.dashboard.results import Latest
 from forewarn.dashboard.student import Student
-from forewarn.dashboard.what_if import would_say
+from forewarn.dashboard.what_if import _control, would_say
 from forewarn.models import SafeguardClassifier
+from forewarn.report.student_charts import risk_chart
+from forewarn.settings.watchlist import Wording
 from forewarn.study import paths
 
 
@@ -60,6 +62,25 @@ def test_details_cover_every_model_and_shap_adds_up(students):
     assert shap.base + shap.values.iloc[0].sum() == pytest.approx(student.entry["risk"], abs=1e-5)
 
 
+def test_later_students_share_limes_neighbourhood(students):
+    for student in students[:3]:
+        student.explained()
+    assert student.results.backgrounds.cache_info().misses == 1
+
+
+def test_a_number_whose_codes_all_have_words_is_chosen_by_them(students):
+    student = Student(students[0].results, students[0].handle)
+    student.wording = Wording(values={"roll_calls": {str(n): f"{n} calls" for n in range(13)}})
+    options = _control(student, "roll_calls").children[1].options
+    assert options[-1] == {"value": 12, "label": "12 calls"}
+
+
+def test_a_score_from_rules_alone_is_not_drawn_as_a_percentage():
+    lists = pd.DataFrame([[0.2, 0.4], [0.3, 0.1]])
+    axis = risk_chart(lists.iloc[0], lists, is_chance=False).layout.yaxis
+    assert (axis.title.text, axis.tickformat) == ("Score", ".2f")
+
+
 @pytest.mark.slow
 def test_at_another_checkpoint_only_that_days_model_speaks(weekly, shown, words):
     results = Latest(weekly)()
@@ -72,8 +93,8 @@ def test_at_another_checkpoint_only_that_days_model_speaks(weekly, shown, words)
     assert "for day 28 only" in more and "_" not in more
 
     own, classmates = student.activity()
-    stored = pd.read_parquet(weekly / paths.ACTIVITY)
-    assert list(own.index) == list(range(1, 8)) and len(classmates) == len(results.listing)
+    stored = pd.read_parquet(weekly / paths.ACTIVITY).query("week < 7")
+    assert list(own.index) == list(range(1, 7)) and len(classmates) == len(results.listing)
     assert own.sum() == stored.loc[stored["@student"] == student.key[0], "actions"].sum()
     risks, _ = student.risks()
     assert list(risks.index) == ["2025-10-13", "2025-10-28"]
