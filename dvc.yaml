@@ -218,7 +218,7 @@ stages:
       - data/prepared/main/schema.json
       - data/prepared/main/train.parquet
       - data/prepared/main/test.parquet
-    params: [list, models.knn, models.gra, code.yaml: [models, watchlist, compare]]
+    params: [list, wording, models.knn, models.gra, code.yaml: [models, watchlist, compare]]
     outs: [reports/figures/audit.json]
 
   factors:

@@ -21,7 +21,7 @@ from forewarn.models import BlendClassifier, LogisticClassifier, NetworkClassifi
 from forewarn.settings.watchlist import Wording
 from forewarn.simulate import EFFECTS, TERMS, simulate_course
 from forewarn.tables.limits import MOST_COLUMNS, MOST_ROWS
-from forewarn.watchlist.final import SCREENED
+from forewarn.watchlist.reasoner import SCREENED
 from forewarn.watchlist.reasons import contributions, telling_columns, word_reasons
 from forewarn.watchlist.typical import Typical
 

@@ -16,11 +16,4 @@ class Schema(BaseModel):
 
     def worded(self, wording: Wording) -> Wording:
         """The user's wording, over the plain names."""
-        phrases = {
-            column: f"{name.removesuffix(PERCENTILE)}: above {{}}% of classmates"
-            for column, name in self.names.items()
-            if name.endswith(PERCENTILE) and column not in wording.names
-        }
-        return wording.model_copy(
-            update={"names": self.names | wording.names, "phrases": phrases | wording.phrases}
-        )
+        return wording.model_copy(update={"names": self.names | wording.names})
