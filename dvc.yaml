@@ -228,7 +228,7 @@ stages:
       - data/prepared/main/schema.json
       - data/prepared/main/train.parquet
       - data/prepared/main/test.parquet
-    params: [candidates, list, models.knn, models.gra, code.yaml: [audit]]
+    params: [candidates, list, wording, models.knn, models.gra, code.yaml: [audit]]
     outs: [reports/figures/audit.json]
 
   factors:
