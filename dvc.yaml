@@ -188,7 +188,7 @@ stages:
       - wording
       - checkpoints.main
       - today.yaml: [today.date]
-      - code.yaml: [watchlist, untrained]
+      - code.yaml: [watchlist]
     outs: [lists/watchlist.csv, lists/watchlist.xlsx, data/prepared/scored]
 
   horizon:

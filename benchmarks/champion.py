@@ -71,7 +71,7 @@ def _small(table: pd.DataFrame, seed: int) -> np.ndarray:
         # The champion has seen 70% of the rows. Lists use it refitted on all, as AutoGluon is.
         run_stage(folder / "study", "final", [])
         study = Workspace(folder / "study")
-        students = load_students(folder / "test.csv", study.settings.data, study.schema.columns)
+        students, _ = load_students(folder / "test.csv", study.settings.data, study.schema.columns)
         predictors = students[study.schema.columns.predictors]
         risk = study.model(paths.final()).model.predict_proba(predictors)[:, 0]
     return np.array([_figures(seconds, risk, test), theirs])

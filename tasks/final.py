@@ -12,6 +12,6 @@ def run(study: Workspace) -> None:
         study.table(paths.ALL),
         study.schema,
         study.record(paths.BANDS, Bands),
-        study.read(paths.PLAN).decode() or None,
+        study.plan,
     )
     study.write_model(paths.final(), final)

@@ -9,7 +9,7 @@ def run(study: Workspace) -> None:
     at = tables_at(study, study.settings.checkpoints.main)
     _check_drivers(study.settings.drivers, at)
     study.write_record(paths.SCHEMA, at.schema)
-    study.write(paths.PLAN, (at.plan or "").encode())
+    study.write(paths.PLAN, (at.plan or "null").encode())
     study.write_table(paths.ALL, at.everyone)
     study.write_table(paths.TRAIN, at.train)
     study.write_table(paths.TEST, at.test)

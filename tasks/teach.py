@@ -1,9 +1,9 @@
 import pandas as pd
 
 from forewarn.knowledge.conditions import check_categories
-from forewarn.knowledge.lessons import lessons_of
 from forewarn.knowledge.parse import parse_rules, read_rules
 from forewarn.knowledge.rules import RuleSet
+from forewarn.lessons.overview import lessons_of
 from forewarn.models.registry import variants
 from forewarn.study import paths
 from forewarn.study.store import Workspace
@@ -13,10 +13,10 @@ from forewarn.tasks.train import train_and_write
 
 def run(study: Workspace, name: str) -> None:
     settings, columns = study.settings, study.schema.columns
-    text, plan = read_rules(study.read(paths.RULES)), study.read(paths.PLAN).decode()
+    text = read_rules(study.read(paths.RULES))
     rules = parse_rules(text)
     # The champion's recipe is refitted for other weeks, whose features differ from these.
-    optional = _features(study, rules) if plan else ()
+    optional = _features(study, rules) if study.plan else ()
     train, test = read_side(study, paths.TRAIN), read_side(study, paths.TEST)
     rules.check(columns.predictors, optional, columns.having("protected", "personal"))
     check_categories(rules, pd.concat([train.students, test.students]))

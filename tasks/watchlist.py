@@ -3,7 +3,8 @@ from functools import cache
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.write import to_bytes
-from forewarn.watchlist.final import FinalModel, merge_lists
+from forewarn.watchlist.final import FinalModel
+from forewarn.watchlist.merge import merge_lists
 from forewarn.watchlist.sheet import list_sheet
 
 

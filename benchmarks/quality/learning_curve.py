@@ -18,9 +18,9 @@ from sklearn.model_selection import train_test_split
 
 from forewarn.compare.metrics import at_risk_auc
 from forewarn.knowledge.features import lms_features
-from forewarn.knowledge.lessons import lessons_of
 from forewarn.knowledge.starter import lms_rules
 from forewarn.knowledge.untrained import RulesAlone
+from forewarn.lessons.overview import lessons_of
 from forewarn.models import KBANNClassifier, LogisticClassifier, NetworkClassifier
 from forewarn.study import paths
 from forewarn.study.store import Workspace

@@ -60,6 +60,7 @@ def _from_table(study: Path, file: Path, rules: str, flags: dict[str, Any]) -> N
 
 def _from_exports(study: Path, folder: Path, rules: str, flags: dict[str, Any]) -> None:
     from forewarn.features.checkpoints import days_to_plot
+    from forewarn.lms import oulad
     from forewarn.lms.choices import LmsChoices
     from forewarn.lms.propose import propose_lms
 
@@ -71,6 +72,7 @@ def _from_exports(study: Path, folder: Path, rules: str, flags: dict[str, Any]) 
     sections = {
         "lms": proposal.lms.model_dump(mode="json", exclude_defaults=True),
         "checkpoints": checkpoints,
+        "wording": {"names": oulad.PLAIN_NAMES if choices.system == "oulad" else {}},
     }
     params = params_for(folder, proposal.settings, proposal.reasons, sections)
     files = {path: folder / path for path in proposal.files}

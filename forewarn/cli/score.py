@@ -18,7 +18,6 @@ def main(
     use_one_thread()
     from forewarn.tables.cohort import load_students
     from forewarn.tables.write import file_format, to_bytes
-    from forewarn.watchlist.drift import RISK
     from forewarn.watchlist.foreign import foreign_columns
     from forewarn.watchlist.sheet import NOT_VALIDATED, list_sheet
 
@@ -46,16 +45,18 @@ def main(
             f"{file} cannot be scored. To list from a platform's exports, put them in "
             f"{study / paths.RAW} and use `forewarn run`."
         )
-    students = load_students(file, data, columns)
+    students, notes = load_students(file, data, columns)
     listing = final.watchlist(students, reach, settings.wording)
     sheet = list_sheet(listing, columns, has_ids=columns.one("id") in students)
     save(out, to_bytes(sheet, out))
+    for note in notes:
+        print(f"Note: {note}")
     target = columns.one("outcome")
     if target in students and (known := students[target].notna().sum()):
         print(f"Note: {known:,} of these students already have an outcome, and were ranked too.")
     drifts = final.drift(students, listing["risk"], paths.MAIN)
     if unlike := [drift.column for drift in drifts if drift.verdict == "large"]:
-        names = ["the risk itself" if name == RISK else name for name in unlike[:8]]
+        names = map(final.schema.worded(settings.wording).name, unlike[:8])
         print(f"Note: these students differ much from past ones in: {', '.join(names)}.")
     if settings.outcome.history and (foreign := foreign_columns(students, final.spreads)):
         print(

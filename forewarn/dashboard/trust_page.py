@@ -9,7 +9,7 @@ from forewarn.dashboard.parts import aside, card, links, notice, table
 from forewarn.dashboard.report import model_card
 from forewarn.dashboard.results import Results
 from forewarn.study import paths
-from forewarn.watchlist.drift import RISK, Drift
+from forewarn.watchlist.drift import Drift
 from forewarn.watchlist.final import FinalModel
 
 SHIFTED = ("large", "moderate")
@@ -73,5 +73,5 @@ def _drift(results: Results) -> Component:
 def _name(results: Results, drift: Drift) -> str:
     final: FinalModel = results.model(paths.final(drift.checkpoint))
     wording = final.schema.worded(results.study.settings.wording)
-    name = "The risk itself" if drift.column == RISK else wording.name(drift.column)
+    name = wording.name(drift.column)
     return name if drift.checkpoint == paths.MAIN else f"{name} (day {drift.checkpoint})"

@@ -13,6 +13,12 @@ NAMES = {"id_student": "student", "code_module": "course", "code_presentation": 
 OUTCOME = "final_result"
 AT_RISK = ["Fail", "Withdrawn"]
 PROTECTED = ["gender", "region", "imd_band", "age_band", "disability"]
+PLAIN_NAMES = {
+    "code_module": "Module",
+    "code_presentation": "Presentation",
+    "imd_band": "Deprivation of home area",
+    "num_of_prev_attempts": "Earlier attempts at the module",
+}
 START_MONTHS = {"B": 2, "J": 10}
 
 _CLASS = ["code_module", "code_presentation"]

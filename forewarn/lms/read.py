@@ -73,7 +73,6 @@ def _on_the_roll(records: Records, lms: Lms, summary: ReadSummary) -> Records:
     summary.ignored_rows += int(in_log.filter(ignored)["len"].sum())
     strangers = in_log.filter(~ignored).join(roll, on=KEY, how="anti")
     summary.not_on_roll += len(strangers)
-    summary.not_on_roll_rows += int(strangers["len"].sum())
     summary.not_in_log = len(roll.join(in_log, on=KEY, how="anti")) if len(in_log) else 0
     events = records.events
     if len(in_log.join(roll, on=KEY, how="anti")):

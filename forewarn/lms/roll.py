@@ -96,7 +96,6 @@ def join_log(
         elif not found:
             strangers.add(person.key)
             akin |= set() if name in apart else names.akin(name)
-            summary.not_on_roll_rows += rows
         elif len(found) > 1:
             namesakes |= found
         else:

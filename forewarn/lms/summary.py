@@ -27,7 +27,6 @@ class ReadSummary(BaseModel):
     respelt: int = 0
     in_doubt: int = 0
     not_on_roll: int = 0
-    not_on_roll_rows: int = 0
     not_in_log: int = 0
     classes_without_roll: int = 0
     early_gradebooks: int = 0

@@ -94,6 +94,8 @@ def _fairness(results: Artefacts) -> Panel:
 def _drift(results: Artefacts) -> Panel:
     rows = sorted(_json(results, paths.DRIFT), key=lambda row: -(row["psi"] or 0))
     large = list(dict.fromkeys(row["column"] for row in rows if row["verdict"] == "large"))
+    if large:  # a new course has no drift, and no schema
+        large = list(map(results.schema.worded(results.settings.wording).name, large))
     more = f" and {len(large) - 5} more" if len(large) > 5 else ""
     alerts = [f"Current students differ much from past ones in: {', '.join(large[:5])}{more}."]
     description = (

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import plotly.graph_objects as go
 
-from forewarn.knowledge.lessons import Lessons
 from forewarn.knowledge.rules import TOP, in_words
-from forewarn.knowledge.verdicts import Judged
+from forewarn.lessons.overview import Lessons
+from forewarn.lessons.verdicts import Judged
 from forewarn.report.rule_words import worded
 from forewarn.report.style import BLUE, GREY, INK, ORANGE, label, named_rows, styled
 from forewarn.settings.watchlist import Wording

@@ -9,7 +9,7 @@ from forewarn.compare.terms import TermByTerm
 from forewarn.compare.training import Training
 from forewarn.drivers.records import DriverStudy
 from forewarn.explain.overview import Overview
-from forewarn.knowledge.lessons import Lessons
+from forewarn.lessons.overview import Lessons
 from forewarn.settings.study import Settings
 from forewarn.study import paths
 from forewarn.study.store import Artefacts

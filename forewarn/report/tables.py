@@ -85,7 +85,7 @@ def list_tables(
         "checkpoint and predictor",
         _CHECKPOINT
         | {
-            "column": "The predictor, or (risk)",
+            "column": 'The predictor, or "the risk itself"',
             "psi": "The population stability index, less what chance gives",
             "verdict": "large, moderate, steady, or too few to say",
         },

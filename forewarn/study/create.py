@@ -101,11 +101,10 @@ def params_for(
     params["title"] = _typed(source.resolve().stem)
     described = table.model_dump(exclude={"columns"})
     described["data"]["file"] = (paths.RAW / ("" if source.is_dir() else source.name)).as_posix()
-    for section, values in {**described, **(sections or {})}.items():
+    described["wording"] = {"names": {}, "phrases": {}, "values": {}}
+    for section, values in [*described.items(), *(sections or {}).items()]:
         for key, value in values.items():
             params[section][key] = _typed(value)
-    for key in ("names", "phrases", "values"):
-        params["wording"][key] = _typed({})
     params["drivers"]["causes"]["treatments"] = _typed([])
     params["drivers"]["groups"] = _typed({})
     params["columns"] = "<columns>"

@@ -68,6 +68,12 @@ class Artefacts(ABC):
         return self.record(paths.SCHEMA, Schema)
 
     @cached_property
+    def plan(self) -> str | None:
+        """That of the built features, as JSON. A plain table has none."""
+        text = self.read(paths.PLAN).decode()
+        return None if text == "null" else text
+
+    @cached_property
     def scoring_date(self) -> date | None:
         """The day as of which records are read. None for a plain table, or between terms."""
         day = yaml.safe_load(self.read(paths.TODAY))["today"]["date"]

@@ -66,6 +66,8 @@ def _bin_numbers(real: pd.Series, values: pd.Series) -> tuple[list[str], np.ndar
     shown = [f"{cut:.15g}" for cut in cuts]
     between = [f"{low} to under {high}" for low, high in pairwise(shown)]
     labels = [f"under {shown[0]}", *between, f"{shown[-1]} or more"] if cuts else ["filled"]
+    if cuts and real.isin([0, 1]).all():
+        labels = ["0", "1"]
     return labels, np.where(values.isna(), -1, np.searchsorted(cuts, values, side="right"))
 
 

@@ -71,8 +71,11 @@ def load_cohort(path: Path, settings: TableSettings) -> Cohort:
     return make_cohort(table, settings)
 
 
-def load_students(path: Path, data: Data, columns: Columns) -> pd.DataFrame:
-    """Read students to be scored, in the file's order. Only the predictors must be there."""
+def load_students(path: Path, data: Data, columns: Columns) -> tuple[pd.DataFrame, list[str]]:
+    """Students to be scored, in the file's order, and notes on the rows that were skipped.
+
+    Only the predictors must be there.
+    """
     table = read_table(path, data, columns.having(*KEPT))
     _refuse_missing(table, columns.predictors, "The model needs them, though cells may be blank.")
     present = Columns(
@@ -95,7 +98,7 @@ def load_students(path: Path, data: Data, columns: Columns) -> pd.DataFrame:
     for name in columns.having("outcome"):
         if header := table.find(name):
             students[name] = as_text(table, header)
-    return students.reset_index(drop=True)
+    return students.reset_index(drop=True), table.notes
 
 
 def make_cohort(table: Table, settings: TableSettings) -> Cohort:

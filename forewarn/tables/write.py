@@ -54,7 +54,8 @@ def _xlsx(table: pd.DataFrame) -> bytes:
             for row, cell in cells.reset_index(drop=True).dropna().items():
                 write(row + 1, column, cell)
             longest = max(len(str(cell)) for cell in [name, *cells.head(200)])
-            sheet.set_column(column, column, min(longest + 3, 75))
+            shown = book.add_format({"num_format": "0.00"}) if name == "risk" else None
+            sheet.set_column(column, column, min(longest + 3, 75), shown)
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
     return content.getvalue()

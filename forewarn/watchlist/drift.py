@@ -10,7 +10,7 @@ from scipy.stats import chi2
 from forewarn.models.encoding import Category
 from forewarn.privacy import SMALLEST_GROUP
 
-RISK = "(risk)"
+RISK = "the risk itself"
 ALPHA = 0.01
 
 

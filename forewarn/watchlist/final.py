@@ -1,6 +1,5 @@
 """The model in use: all that is needed to turn students into a list."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -20,7 +19,7 @@ from forewarn.watchlist.ranking import rank_students
 from forewarn.watchlist.reasoner import Reasoner
 from forewarn.watchlist.reasons import word_reasons
 from forewarn.watchlist.second_look import concerns, second_look
-from forewarn.watchlist.sheet import CHECKPOINT, as_list
+from forewarn.watchlist.sheet import as_list
 from forewarn.watchlist.typical import Typical
 
 DIGITS = 6
@@ -112,18 +111,6 @@ class FinalModel:
             risk=probabilities[:, 0].round(DIGITS),
             band=[self.bands.names[band] for band in probabilities.argmax(axis=1)],
         )
-
-
-def merge_lists(lists: Mapping[str, pd.DataFrame], reach: ListSettings) -> pd.DataFrame:
-    """One ranking from the lists of several checkpoints. Risks are calibrated, so they compare."""
-    parts = [listing.assign(**{CHECKPOINT: name}) for name, listing in lists.items()]
-    merged = pd.concat(parts).sort_values("risk", ascending=False, kind="stable", ignore_index=True)
-    merged["rank"] = merged.index + 1
-    if len(parts) > 1 and not reach.per_course:
-        merged["listed"] = merged["rank"] <= reach.places(len(merged))
-        merged["second_look"] &= ~merged["listed"]
-        merged["safeguards"] = merged["safeguards"].where(merged["second_look"], "")
-    return merged
 
 
 def ids_of(table: pd.DataFrame, columns: Columns) -> pd.Series | None:

@@ -15,6 +15,8 @@ from forewarn.watchlist.reasons import NO_MORE, REASON_COLUMNS, REASONS, compare
 from forewarn.watchlist.sheet import NOT_VALIDATED, as_list
 from forewarn.watchlist.typical import Typical
 
+NO_BAND = "not validated"
+
 
 @dataclass(frozen=True)
 class UnvalidatedModel:
@@ -56,14 +58,17 @@ class UnvalidatedModel:
                 own, usual = students[column].iat[row], typical[column].iat[row]
                 fact = compared(column, own, usual, wording, "the class")
                 reasons[row, slot] = f"{concept[:1].upper()}{concept[1:]}. {fact}"
-        ranks = rank_students(risk, table, self.schema.columns, reach)
-        # Where the rules warn of few, lots drawn among the others would fill the list.
-        ranks["listed"] &= (reasons[:, 0] != NO_MORE) | (risk > 0.5)
-        return ranks.assign(
+        assessed = rank_students(risk, table, self.schema.columns, reach).assign(
             risk=risk.round(6),
-            band="not validated",
+            band=NO_BAND,
             second_look=False,
             safeguards="",
             similar_students="",
             **dict(zip(REASON_COLUMNS, reasons.T, strict=True)),
         )
+        return assessed.assign(listed=assessed["listed"] & may_be_listed(assessed))
+
+
+def may_be_listed(listing: pd.DataFrame) -> pd.Series:
+    """Where rules alone warn of few, lots drawn among the others would fill the list."""
+    return (listing["band"] != NO_BAND) | (listing["reason_1"] != NO_MORE) | (listing["risk"] > 0.5)

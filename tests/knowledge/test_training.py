@@ -6,10 +6,10 @@ from sklearn.model_selection import train_test_split
 
 from forewarn.compare.metrics import at_risk_auc
 from forewarn.knowledge.features import lms_features
-from forewarn.knowledge.lessons import Lessons, lessons_of
-from forewarn.knowledge.read_back import follow
 from forewarn.knowledge.starter import lms_rules
 from forewarn.knowledge.untrained import RulesAlone
+from forewarn.lessons.overview import Lessons, lessons_of
+from forewarn.lessons.read_back import follow
 from forewarn.models import KBANNClassifier, LogisticClassifier, NetworkClassifier
 from forewarn.privacy import SMALLEST_GROUP
 

@@ -189,7 +189,8 @@ def test_the_changes_say_who_is_new_and_whose_risk_rose(three, quick):
 
 def test_drift_and_a_drop_are_flagged(three):
     assert (
-        "differ much from past ones in: homework, (risk)" in (three.parent / "v2.txt").read_text()
+        "differ much from past ones in: homework, the risk itself"
+        in (three.parent / "v2.txt").read_text()
     )
     assert "AUC dropped" not in (three.parent / "v2.txt").read_text()
     assert (

@@ -82,6 +82,12 @@ def test_score_gives_the_watchlist_whatever_the_order_of_rows_and_columns(quick,
     pd.testing.assert_frame_equal(score(quick, rearranged, tmp_path), expected)
 
 
+def test_score_says_which_rows_it_skipped(quick, current, tmp_path):
+    (tmp_path / "new.csv").write_text(f"Biology 101\n{current.to_csv(index=False)}")
+    done = forewarn("score", quick, tmp_path / "new.csv", "--out", tmp_path / "list.csv")
+    assert "Skipped row 1 of new.csv" in done.stdout
+
+
 def test_score_takes_blanks_unseen_categories_and_awkward_ids(quick, current, tmp_path):
     odd = current[:3].assign(student_id=["007", "=2+2", "7"], lab_group="Z", homework=None)
     listing = score(quick, odd.drop(columns=["gender", "term"]), tmp_path, "--size", "2")

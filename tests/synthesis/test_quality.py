@@ -109,7 +109,7 @@ def test_every_bin_holds_ten_real_students_and_no_label_is_an_extreme(real):
         shown = len(real) - (blanks if blanks < SMALLEST_GROUP else 0)
         assert round(min(profile.real) * shown) >= SMALLEST_GROUP
         assert len(set(profile.labels)) == len(profile.real) == len(profile.synthetic)
-        if profile.column != "category":
+        if profile.column != "category" and profile.labels[:2] != ["0", "1"]:
             cuts = [float(cut) for cut in re.findall(r"[\d.]+", " ".join(profile.labels))]
             assert all(column.min() < cut < column.max() for cut in cuts)
             if cuts:
@@ -121,6 +121,12 @@ def test_a_rare_category_takes_the_next_rarest_with_it_into_other():
     (profile,) = profile_columns(real, np.arange(100) % 2, real.tail(3))
     assert (profile.labels, profile.real) == (["maths", "other"], [0.5, 0.5])
     assert profile.synthetic == [0, 1]
+
+
+def test_a_flag_is_labelled_by_its_values():
+    real = pd.DataFrame({"debtor": np.repeat([0.0, 1.0], [75, 25])})
+    (profile,) = profile_columns(real, np.arange(100) % 2, real)
+    assert (profile.labels, profile.real) == (["0", "1"], [0.75, 0.25])
 
 
 def test_the_most_telling_columns_are_profiled():

@@ -80,7 +80,7 @@ def test_bad_ids_are_refused_by_row(init, course, second, message):
 @pytest.fixture
 def score(init, save, course):
     columns = init(course).settings.columns
-    return lambda frame: load_students(save(frame, "new.csv"), Data(file="new.csv"), columns)
+    return lambda frame: load_students(save(frame, "new.csv"), Data(file="new.csv"), columns)[0]
 
 
 def test_students_to_score_need_only_the_predictors(score, course):

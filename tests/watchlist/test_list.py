@@ -23,12 +23,14 @@ from forewarn.tables.schema import PERCENTILE, Schema
 from forewarn.tables.write import to_bytes
 from forewarn.watchlist.audit import calibration_of, list_sizes, reach_of, recoveries
 from forewarn.watchlist.final import FinalModel
+from forewarn.watchlist.merge import merge_lists
 from forewarn.watchlist.naive import NaiveRule, auc_gain
 from forewarn.watchlist.ranking import rank_students
-from forewarn.watchlist.reasons import compared, contributions, word_reasons
+from forewarn.watchlist.reasons import NO_MORE, compared, contributions, word_reasons
 from forewarn.watchlist.second_look import concerns
 from forewarn.watchlist.sheet import list_sheet
 from forewarn.watchlist.typical import Typical
+from forewarn.watchlist.unvalidated import NO_BAND
 
 NUMBERS = [
     "roll_calls",
@@ -193,6 +195,15 @@ def test_second_looks_never_outnumber_the_list():
     rank = partial(rank_students, table=CURRENT, columns=COLUMNS, reach=ListSettings())
     raised = concerns(opinions, rank, np.arange(260) < 10)["KNN"]
     assert raised[raised].index.tolist() == list(range(250, 260))
+
+
+@pytest.mark.parametrize(("band", "listed"), [(NO_BAND, 2), ("Good", 4)])
+def test_a_list_across_checkpoints_is_filled_by_models_and_not_by_silent_rules(band, listed):
+    week = pd.DataFrame({"risk": [0.4, 0.1], "reason_1": ["Absent", NO_MORE]}).assign(
+        band=band, listed=False, second_look=False, safeguards=""
+    )
+    merged = merge_lists({"7": week, "14": week}, ListSettings(size="4", per_course=False))
+    assert merged["listed"].sum() == listed
 
 
 def test_blank_is_typical_of_a_column_that_is_mostly_blank():

@@ -7,7 +7,8 @@ from scipy.special import expit
 
 from forewarn.knowledge.network import informative
 from forewarn.knowledge.parse import parse_rules
-from forewarn.knowledge.read_back import (
+from forewarn.knowledge.rules import Condition
+from forewarn.lessons.read_back import (
     Offer,
     Scorecard,
     follow,
@@ -15,8 +16,7 @@ from forewarn.knowledge.read_back import (
     scorecard,
     with_variations,
 )
-from forewarn.knowledge.rules import Condition
-from forewarn.knowledge.verdicts import Judged, judge
+from forewarn.lessons.verdicts import Judged, judge
 from forewarn.models.base import content_order
 from forewarn.models.kbann import KBANNClassifier
 from forewarn.text import fold, unused
