@@ -125,7 +125,7 @@ def test_the_manuals_way_to_update_a_stored_tree(demo, course, name, tmp_path, m
     monkeypatch.chdir(tmp_path)
     new_term = course[course["term"] == "2024-09"]
     new_term.to_csv("new_term.csv")
-    manual = (forewarn.TEMPLATE / "docs/terms.md").read_text()
+    manual = (forewarn.TEMPLATE / "docs/methods/terms.md").read_text()
     code = re.search(r"```python\n(.*?)```", manual, re.S)[1]
     exec(code.replace("fuzzy_hoeffding", name), {})
     stored, updated = Workspace(demo).model(paths.TERM_TREES)[name], pd.read_pickle("tree.pkl")

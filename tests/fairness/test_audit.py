@@ -1,4 +1,4 @@
-"""Run this file as a script to measure the flag rates that docs/fairness.md states."""
+"""Run this file as a script to measure the flag rates in docs/methods/fairness.md."""
 
 import numpy as np
 import pandas as pd

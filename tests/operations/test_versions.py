@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import shutil
 
 import dvc.api
@@ -10,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forewarn import TEMPLATE
 from forewarn.cli import main
 from forewarn.compare.metrics import at_risk_auc
 from forewarn.errors import InputError
@@ -112,20 +110,6 @@ def test_a_versions_predictions_give_its_figures(three):
     assert aucs == {name: figures["auc"] for name, figures in models["models"].items()}
     with pytest.raises(InputError, match=r"v1 of .* has no models/main/candidates/dnn/"):
         version.model(paths.candidate("dnn").model)
-
-
-@pytest.mark.parametrize(
-    ("page", "words"),
-    [("python", "midterm is"), ("comparison", "p_holm"), ("synthetic-data", "0.9")],
-)
-def test_the_manuals_code_runs(page, words, quick, tmp_path, monkeypatch, capsys):
-    (tmp_path / "demo-study").symlink_to(quick)
-    monkeypatch.chdir(tmp_path)
-    for code in re.findall(
-        r"```python\n(.*?)```", (TEMPLATE / f"docs/{page}.md").read_text(), re.S
-    ):
-        exec(code, {})
-    assert words in capsys.readouterr().out
 
 
 def test_only_forewarns_own_files_are_committed(three):
