@@ -42,7 +42,7 @@ def test_the_latest_note_gives_the_status_and_all_are_exported_as_text(study):
     assert len(Selection(status=UNMARKED).of(listing)) == len(listing) - 1
 
     chosen = Selection(status="contacted")
-    sheet = pd.read_excel(io.BytesIO(export(results, "list.xlsx", chosen)))
+    sheet = pd.read_excel(io.BytesIO(export(results, "list.xlsx", chosen)), engine="openpyxl")
     assert sheet[["student_id", "status"]].to_numpy().tolist() == [[key[0], "contacted"]]
     notes = pd.read_csv(io.BytesIO(export(results, "notes.csv", chosen)))
     assert notes["note"][0] == "'=1+1" and notes["author"].tolist() == ["adviser-1", "adviser-2"]
