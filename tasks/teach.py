@@ -22,7 +22,8 @@ def run(study: Workspace, name: str) -> None:
     check_categories(rules, pd.concat([train.students, test.students]))
 
     (model,) = variants(name, settings.models, settings.seed)
-    train_and_write(study, name, [model.set_params(rules=text, optional=optional)])
+    # With the band named, rules that the data contradicts get a verdict and not a refusal.
+    train_and_write(study, name, [model.set_params(rules=text, optional=optional, at_risk=0)])
     study.write_record(paths.LESSONS, lessons_of(model, train.students, train.bands, test.students))
 
 

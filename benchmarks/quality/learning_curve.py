@@ -63,7 +63,7 @@ def main() -> None:
                 train, train_size=size, stratify=train[BAND], random_state=seed
             )
             learnt = drawn[0][columns.predictors], drawn[0][BAND].to_numpy()
-            kbann = KBANNClassifier(rules, optional, random_state=seed)
+            kbann = KBANNClassifier(rules, optional, at_risk=0, random_state=seed)
             peers = NetworkClassifier(random_state=seed), LogisticClassifier(random_state=seed)
             for name, model in zip(("kbann", "dnn", "logistic"), (kbann, *peers), strict=True):
                 risk = model.fit(*learnt).predict_proba(students)[:, 0]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.errors import InputError
+from forewarn.labels import position_at_risk
 
 Risk = Callable[[pd.DataFrame], np.ndarray]
 
@@ -15,7 +16,7 @@ def risk_of(model: Any, at_risk: Hashable | None = None) -> Risk:
     """`model` as a function from students to one number each. Every explainer accepts it.
 
     A classifier gives the probability of its class `at_risk`, or the margin if it has no
-    probabilities. That class is 0 by default, or True where the classes are False and True.
+    probabilities. By default that class is the model's own `at_risk`, or else True, or else 0.
     A regressor gives its prediction, and a function whatever it returns.
     """
     if hasattr(model, "classes_"):
@@ -38,21 +39,15 @@ def risk_of(model: Any, at_risk: Hashable | None = None) -> Risk:
 
 
 def _class_score(model: Any, at_risk: Hashable | None) -> Callable[[Any], np.ndarray]:
-    classes = np.asarray(model.classes_).tolist()
-    if at_risk is None:
-        at_risk = True if isinstance(classes[0], bool) else 0
-    if at_risk not in classes:
-        raise InputError(
-            f"The model has no class {at_risk!r}. Pass risk_of(model, at_risk=...) in its place, "
-            "naming one of its classes_."
-        )
-    position = classes.index(at_risk)
+    named = getattr(model, "at_risk", None) if at_risk is None else at_risk
+    remedy = "Pass risk_of(model, at_risk=...) in the model's place, naming one of its classes_."
+    position = position_at_risk(model.classes_, named, remedy)
 
     def score(students: Any) -> np.ndarray:
         if hasattr(model, "predict_proba"):
             return model.predict_proba(students)[:, position]
         if not hasattr(model, "decision_function"):
-            return model.predict(students) == at_risk
+            return model.predict(students) == model.classes_[position]
         margins = model.decision_function(students)
         if margins.ndim == 1:  # two classes share one margin, which favours the second
             return margins if position else -margins

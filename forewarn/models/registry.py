@@ -145,7 +145,7 @@ def _arguments(name: str, options: Options) -> dict[str, Any]:
     fields: dict[str, Any] = {
         argument.name: (argument.annotation, argument.default)
         for argument in inspect.signature(estimator).parameters.values()
-        if argument.name not in ("random_state", "local", "rules", "optional")
+        if argument.name not in ("random_state", "local", "rules", "optional", "at_risk")
     }
     section = create_model(name, __base__=Section, **fields)
     return dict(checked(section, options[name], ["models", name]))

@@ -1,6 +1,6 @@
 """Safeguards: a second opinion from similar past students (Chou 2023)."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from forewarn.labels import position_at_risk
 from forewarn.models.base import StudentClassifier, Students
 from forewarn.models.neighbours.gra import GRAClassifier, grey_coefficient
 from forewarn.models.neighbours.knn import KNNClassifier
@@ -45,7 +46,7 @@ class Opinion:
     """One safeguard's view of each student."""
 
     risk: np.ndarray
-    """The probability of the first band."""
+    """The probability of the band at risk."""
     at_risk: np.ndarray
     """Whether that is the likeliest band."""
     above_average: np.ndarray
@@ -58,12 +59,19 @@ class Opinion:
 class SafeguardClassifier(StudentClassifier):
     """`knn`, `gra` and KNN-GRA side by side. Its own probabilities are their mean.
 
-    `review` gives each one's opinion of the first class, with the most similar past students.
+    `review` gives each one's opinion of the class `at_risk`, with the most similar past students.
+    By default that class is True, or else 0.
     """
 
-    def __init__(self, knn: KNNClassifier | None = None, gra: GRAClassifier | None = None) -> None:
+    def __init__(
+        self,
+        knn: KNNClassifier | None = None,
+        gra: GRAClassifier | None = None,
+        at_risk: Hashable | None = None,
+    ) -> None:
         self.knn = knn
         self.gra = gra
+        self.at_risk = at_risk
 
     def fit(self, X: Students, y: ArrayLike, ids: ArrayLike | None = None) -> Self:
         """With `ids`, `review` can keep each student's own earlier attempts out of the vote."""
@@ -103,6 +111,8 @@ class SafeguardClassifier(StudentClassifier):
 
     def review(self, X: Students, ids: ArrayLike | None = None) -> dict[str, Opinion]:
         students = self._table(X, reset=False)
+        remedy = "Name it, as in SafeguardClassifier(at_risk=...)."
+        band = position_at_risk(self.classes_, self.at_risk, remedy)
         own, attempts = None, 0
         if ids is not None and self.ids_ is not None:
             own = _keys(ids)
@@ -117,9 +127,9 @@ class SafeguardClassifier(StudentClassifier):
                 cases, votes = (np.take_along_axis(part, others, 1) for part in (cases, votes))
             chances = guard.vote(cases[:, : guard.k_], votes[:, : guard.k_])
             opinions[name] = Opinion(
-                risk=chances[:, 0],
-                at_risk=chances.argmax(axis=1) == 0,
-                above_average=chances[:, 0] > guard.shares_[0],
+                risk=chances[:, band],
+                at_risk=chances.argmax(axis=1) == band,
+                above_average=chances[:, band] > guard.shares_[band],
                 similar=guard.bands_[cases[:, :EVIDENCE]],
                 cases=cases[:, :EVIDENCE].copy(),
             )
