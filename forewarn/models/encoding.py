@@ -1,6 +1,7 @@
 """Preprocessing: fitted on training rows, and stored inside each model."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -119,11 +120,13 @@ class Encoder:
 
         A blank number stays blank where training saw enough of them, and is the median elsewhere.
         """
-        values = self._read(students)
-        for position, column in enumerate(self.columns):
+        matrix = _matrix(self._spread(self._read(students)))
+        for place in np.flatnonzero(np.isnan(matrix).any(axis=0)):
+            position = self.features[place].column
+            column = self.columns[position]
             if isinstance(column, Number) and position not in self.often_blank:
-                values[position] = column.filled(values[position])
-        return _matrix(self._spread(values))
+                matrix[:, place] = column.filled(matrix[:, place])
+        return matrix
 
     def standardised(self, students: pd.DataFrame) -> np.ndarray:
         """For networks and linear models: centred numbers, levels, and flags for blanks."""
@@ -158,7 +161,17 @@ class Encoder:
         return np.array(kinds + [True] * len(self.often_blank))
 
     def _read(self, students: pd.DataFrame) -> list[np.ndarray]:
-        return [column.read(students[column.name]) for column in self.columns]
+        """Numbers are read as one block. If that is faulty, its columns say which and why."""
+        names = [column.name for column in self.columns if isinstance(column, Number)]
+        numbers = {}
+        with suppress(ValueError):
+            block = students[names].to_numpy(dtype=float, na_value=np.nan)
+            if not np.isinf(block).any():
+                numbers = dict(zip(names, block.T, strict=True))
+        return [
+            numbers[column.name] if column.name in numbers else column.read(students[column.name])
+            for column in self.columns
+        ]
 
     def _blank_flags(self, values: list[np.ndarray]) -> list[np.ndarray]:
         return [np.isnan(values[position]) for position in self.often_blank]

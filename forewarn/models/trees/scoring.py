@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 LARGEST = np.finfo(np.float32).max
-ROWS_AT_ONCE = 1024
+CELLS_AT_ONCE = 50_000
+"""Every tree reads a batch again, so it must fit in the processor's cache."""
+MOST_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ class Grove:
         from forewarn.models.trees.cart_loops import add_leaves
 
         totals = np.zeros((len(features), self.values.shape[1]))
-        for first in range(0, len(features), ROWS_AT_ONCE):
-            rows = slice(first, first + ROWS_AT_ONCE)
+        batch = min(MOST_ROWS, CELLS_AT_ONCE // features.shape[1] + 1)
+        for first in range(0, len(features), batch):
+            rows = slice(first, first + batch)
             nodes = (self.roots, self.left, self.slot, self.threshold, self.values)
             add_leaves(features[rows], *nodes, totals[rows])
         return totals
