@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import DATA, Row, oulad_study, timed
 from forewarn.compare.metrics import at_risk_auc, log_losses
 from forewarn.models import GRAClassifier, NetworkClassifier
-from forewarn.models.base import deal_folds
 from forewarn.models.encoding import Encoder
 from forewarn.models.neighbours import vote
+from forewarn.rows import deal_folds
 from forewarn.simulate import simulate_course
 from forewarn.study import paths
 from forewarn.study.store import Workspace

@@ -19,6 +19,11 @@ def fold(text: str) -> str:
     return tidy(text).casefold()
 
 
+def spelt(cell: object) -> str:
+    """A cell as text. One blank in a column of codes makes pandas read the code 3 as 3.0."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
 def student_key(identifier: str) -> str:
     """Equal for two ids that may be one student's, since spreadsheets drop leading zeros."""
     return identifier.casefold().lstrip("0")

@@ -1,8 +1,8 @@
 from forewarn.models.registry import variants
+from forewarn.settings.synthesis import GeneratorName
 from forewarn.study import paths
 from forewarn.study.predictions import write_predictions
 from forewarn.study.store import Workspace
-from forewarn.synthesis.registry import GeneratorName
 from forewarn.synthesis.sizes import pick_rows
 from forewarn.tasks.sides import read_side
 

@@ -12,10 +12,7 @@ if TYPE_CHECKING:
 
 def run(study: Workspace) -> None:
     found = _study_drivers(study) if study.settings.drivers.enabled else None
-    if found:
-        study.write_record(paths.DRIVERS, found)
-    else:
-        study.write(paths.DRIVERS, NOTHING)
+    study.write_record(paths.DRIVERS, found)
     study.write(paths.DRIVERS_CSV, to_bytes(verdict_table(found), paths.DRIVERS_CSV))
 
 

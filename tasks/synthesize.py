@@ -1,6 +1,7 @@
+from forewarn.settings.synthesis import GeneratorName
 from forewarn.study import paths
 from forewarn.study.store import Workspace
-from forewarn.synthesis.registry import GeneratorName, make_generator
+from forewarn.synthesis.registry import make_generator
 from forewarn.synthesis.sizes import rows_needed
 from forewarn.tables.cohort import BAND
 from forewarn.tasks.sides import read_side

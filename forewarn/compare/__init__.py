@@ -1,0 +1,1 @@
+"""Training the candidates, choosing the champion, and testing how models differ."""

@@ -7,11 +7,11 @@ import pandas as pd
 from pydantic import BaseModel, Field
 
 from forewarn.compare.metrics import Estimate, score_model
-from forewarn.explain.mixing import draw_rows
 from forewarn.explain.permutation import permutation_importance
 from forewarn.models.description import Description, ranked
 from forewarn.models.streams.base import StreamClassifier
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.rows import draw_rows
 from forewarn.settings.data import Columns
 from forewarn.tables.cohort import BAND, STUDENT, CohortSummary
 from forewarn.text import student_key

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from forewarn.explain.bins import bin_codes
-from forewarn.explain.mixing import aligned, draw_rows
+from forewarn.explain.mixing import aligned
 from forewarn.explain.risk import risk_of
+from forewarn.rows import draw_rows
 
 MOST_CANDIDATES = 2000
 RESOLUTIONS = (2, 4, 8, 16)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from forewarn.errors import InputError
 from forewarn.explain.bins import bin_codes
-from forewarn.explain.mixing import Mixer, aligned, ascending, draw_rows
+from forewarn.explain.mixing import Mixer, aligned, ascending
+from forewarn.rows import draw_rows
 
 MOST_REFERENCE = 5000
 QUARTILES = 4

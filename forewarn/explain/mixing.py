@@ -68,11 +68,6 @@ def aligned(students: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
     return students[columns]
 
 
-def draw_rows(total: int, most: int, seed: int) -> np.ndarray:
-    """The positions of at most `most` rows, drawn at random and left in order."""
-    return np.sort(np.random.default_rng(seed).choice(total, min(total, most), replace=False))
-
-
 def ascending(students: pd.DataFrame) -> np.ndarray:
     """Each column's rows from its lowest value up. Categories are alphabetical, and blanks last."""
     coded = [pd.factorize(cells, sort=True) for _, cells in students.items()]

@@ -7,7 +7,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from forewarn.errors import InputError
-from forewarn.explain.mixing import Mixer, aligned, ascending, draw_rows
+from forewarn.explain.mixing import Mixer, aligned, ascending
+from forewarn.rows import draw_rows
 
 MOST_REFERENCE = 5000
 LEVELS = 50

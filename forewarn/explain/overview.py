@@ -17,12 +17,13 @@ from forewarn.explain.background import typical_students
 from forewarn.explain.dependence import Curve, Dependence, partial_dependence
 from forewarn.explain.faithfulness import Faithfulness, faithfulness
 from forewarn.explain.lime import lime_weights
-from forewarn.explain.mixing import aligned, draw_rows
+from forewarn.explain.mixing import aligned
 from forewarn.explain.morris import MorrisEffect, morris_effects
 from forewarn.explain.permutation import permutation_importance
 from forewarn.explain.risk import risk_of
 from forewarn.explain.shap import shap_values
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.rows import draw_rows
 
 SAMPLE = 100
 CURVES = 6

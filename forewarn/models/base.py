@@ -14,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from forewarn.models.description import Description
 from forewarn.models.folds import out_of_fold
 from forewarn.models.parameters import check_parameters
-from forewarn.models.threads import one_blas_thread
+from forewarn.rows import content_order
+from forewarn.threads import one_blas_thread
 
 Students: TypeAlias = pd.DataFrame | ArrayLike
 
@@ -116,12 +117,6 @@ class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-def content_order(students: pd.DataFrame, bands: np.ndarray) -> np.ndarray:
-    """A scrambled order of the rows that does not depend on the order they came in."""
-    same_types = students.astype(dict.fromkeys(students.select_dtypes(["number", "bool"]), float))
-    return np.lexsort((bands, pd.util.hash_pandas_object(same_types, index=False).to_numpy()))
-
-
 def generator(random_state: Any) -> np.random.Generator:
     """A NumPy generator from any `random_state` that scikit-learn accepts."""
     return np.random.default_rng(check_random_state(random_state).randint(2**31))
@@ -133,13 +128,6 @@ def seeded(estimator: Any, random_state: Any) -> Any:
     if random_state is not None and "random_state" in copy.get_params():
         copy.set_params(random_state=random_state)
     return copy
-
-
-def deal_folds(bands: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    """Each row's fold, dealt band by band. Unlike `StratifiedKFold` it accepts tiny bands."""
-    dealt = np.empty(len(bands), dtype=int)
-    dealt[np.lexsort((rng.random(len(bands)), bands))] = np.arange(len(bands)) % folds
-    return dealt
 
 
 def band_shares(bands: np.ndarray) -> np.ndarray:

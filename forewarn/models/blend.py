@@ -8,10 +8,11 @@ import pandas as pd
 from pydantic import Field
 from sklearn.base import BaseEstimator
 
-from forewarn.models.base import StudentClassifier, deal_folds, generator, seeded
+from forewarn.models.base import StudentClassifier, generator, seeded
 from forewarn.models.calibration import Pool
 from forewarn.models.description import Description
 from forewarn.models.folds import out_of_fold
+from forewarn.rows import deal_folds
 
 
 class BlendClassifier(StudentClassifier):

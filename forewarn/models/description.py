@@ -1,8 +1,9 @@
 """What a fitted model says about itself."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 
@@ -13,6 +14,12 @@ class Rule(BaseModel):
     students: int
     shares: list[float]
     decided_by: str | None = None
+
+    @classmethod
+    def of(cls, conditions: list[str], counts: np.ndarray) -> Self:
+        """`counts` has the students of each band, who may count in part."""
+        size = counts.sum()
+        return cls(conditions=conditions, students=round(size), shares=(counts / size).tolist())
 
 
 class Edge(BaseModel):

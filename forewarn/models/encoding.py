@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from forewarn.privacy import SMALLEST_GROUP
-from forewarn.text import fold, tidy, unused
+from forewarn.text import fold, spelt, tidy, unused
 
 MOST_LEVELS = 50
 QUANTILES = np.linspace(0, 1, 65)
@@ -66,7 +66,7 @@ class Category:
         counts = np.bincount(codes[codes >= 0], minlength=len(distinct)).tolist()
         totals: Counter[str] = Counter()
         commonest = {}
-        for count, spelling in sorted(zip(counts, map(_spelt, distinct.tolist()), strict=True)):
+        for count, spelling in sorted(zip(counts, map(spelt, distinct.tolist()), strict=True)):
             totals[fold(spelling)] += count
             commonest[fold(spelling)] = spelling
         common = totals.most_common(MOST_LEVELS)
@@ -80,7 +80,7 @@ class Category:
         codes, spellings = pd.factorize(cells)
         position = {key: code for code, key in enumerate(self.keys)}
         other = len(self.keys)
-        known = [position.get(fold(_spelt(spelling)), other) for spelling in spellings.tolist()]
+        known = [position.get(fold(spelt(spelling)), other) for spelling in spellings.tolist()]
         return np.array([*known, other + 1], dtype=float)[codes]
 
 
@@ -154,6 +154,10 @@ class Encoder:
         """The column behind each variable of `standardised`."""
         return [feature.column for feature in self.features] + self.often_blank
 
+    def by_column(self, weights: np.ndarray) -> np.ndarray:
+        """Each column's sum of `weights`, which are those of `indicators` or `standardised`."""
+        return np.bincount(self.owners[: len(weights)], weights)
+
     @property
     def categorical(self) -> np.ndarray:
         """Which variables of `profiles` are codes."""
@@ -181,11 +185,6 @@ class Encoder:
             values[part.column] if part.level is None else values[part.column] == part.level
             for part in self.features
         ]
-
-
-def _spelt(level: object) -> str:
-    """One blank in a column of codes makes pandas read the code 3 as 3.0."""
-    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
 
 
 def _matrix(columns: list[np.ndarray]) -> np.ndarray:

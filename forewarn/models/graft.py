@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from forewarn.models.base import StudentClassifier, content_order, seeded
+from forewarn.models.base import StudentClassifier, seeded
 from forewarn.models.description import Description
 from forewarn.models.neighbours.vote import NeighbourVote
 from forewarn.models.networks.dnn import NetworkClassifier
 from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.rows import content_order
 
 LocalModel = NetworkClassifier | NeighbourVote
 

@@ -16,7 +16,7 @@ from forewarn.knowledge.refined import Signals, as_written, forward
 from forewarn.labels import position_at_risk
 from forewarn.models.base import StudentClassifier, Students, generator
 from forewarn.models.encoding import Encoder
-from forewarn.models.threads import one_torch_thread
+from forewarn.threads import one_torch_thread
 
 MOST_CELLS = 4_000_000
 """Students times columns that training looks at. So few weights gain nothing from more."""

@@ -10,10 +10,11 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from forewarn.models.base import StudentClassifier, band_shares, deal_folds, generator
+from forewarn.models.base import StudentClassifier, band_shares, generator
 from forewarn.models.description import Description, ranked
 from forewarn.models.encoding import Encoder
 from forewarn.models.folds import Trials
+from forewarn.rows import deal_folds
 
 STRENGTHS = np.geomspace(0.03, 10, 6)
 """scikit-learn's C: the larger, the weaker the penalty."""
@@ -60,10 +61,9 @@ class LogisticClassifier(StudentClassifier):
         return self.regression_.predict_proba(self.encoder_.standardised(students) * self.scales_)
 
     def describe(self) -> Description:
-        owners = self.encoder_.owners
         return Description(
             chosen={"C": round(self.regression_.C, 3), "adaptivity": self.adaptivity_},
-            ranking=ranked(self.encoder_.names, np.bincount(owners, self.sway_)),
+            ranking=ranked(self.encoder_.names, self.encoder_.by_column(self.sway_)),
         )
 
 

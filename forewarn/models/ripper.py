@@ -104,11 +104,7 @@ class RipperClassifier(StudentClassifier):
         return Description(
             chosen={"rules": str(len(self.rules_) - 1)},
             rules=[
-                Rule(
-                    conditions=_in_words(rule, self.encoder_),
-                    students=counts.sum(),
-                    shares=(counts / counts.sum()).tolist(),
-                )
+                Rule.of(_in_words(rule, self.encoder_), counts)
                 for rule, counts in zip(self.rules_, self.counts_, strict=True)
             ],
             matching="first",

@@ -181,9 +181,7 @@ def _versions(history: History) -> list[Version]:
 
 
 def _locked(study: Workspace) -> Pins:
-    locked = parse_pins(study.read(paths.LOCK).decode()) if study.has(paths.LOCK) else {}
-    locked.pop(paths.METRICS, None)
-    return locked
+    return parse_pins(study.read(paths.LOCK).decode()) if study.has(paths.LOCK) else {}
 
 
 def _outputs(study: Workspace) -> list[Path]:

@@ -7,8 +7,8 @@ from forewarn.privacy import SMALLEST_GROUP
 from forewarn.study import paths
 from forewarn.study.notes import Notes
 from forewarn.study.versions import Version, issued_lists
-from forewarn.tables.cohort import BAND, STUDENT
-from forewarn.watchlist.sheet import COURSE, KEY, TERM, keys_of
+from forewarn.tables.cohort import BAND
+from forewarn.watchlist.sheet import KEY, keys_of
 
 COLUMNS = ["version", "date", "group", "students", "at_risk", "listed", "listed_at_risk", "auc"]
 
@@ -24,18 +24,13 @@ def past_lists(run: Version) -> pd.DataFrame:
         return pd.DataFrame(columns=COLUMNS)
     past = run.table(paths.BANDED)
     outcomes = keys_of(past, columns).assign(band=past[BAND])
-    contacts = {
-        (note.student, note.course, note.term)
-        for note in Notes(run.root).all()
-        if note.status == "contacted"
-    }
+    contacts = {note.key for note in Notes(run.root).all() if note.status == "contacted"}
     rows = []
     for issued in issued_lists(run.root):
         known = issued.table(paths.SCORED)[[*KEY, "risk", "listed"]].merge(outcomes, on=KEY)
         if known.empty:
             continue
-        keys = zip(known[STUDENT], known[COURSE], known[TERM], strict=True)
-        contacted = pd.Series([key in contacts for key in keys])
+        contacted = known.set_index(KEY).index.isin(contacts)
         groups = {"all": known, "contacted": known[contacted], "not contacted": known[~contacted]}
         splits = not any(0 < len(group) < SMALLEST_GROUP for group in groups.values())
         for name, group in groups.items():

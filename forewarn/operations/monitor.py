@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 
 from forewarn.operations.changes import with_changes
 from forewarn.operations.hindsight import past_lists
@@ -121,8 +120,7 @@ def _lists(results: Artefacts, study: Workspace) -> Iterator[Panel]:
             "train and test models, set outcome.history to true in params.yaml."
         )
     if not results.settings.outcome.history:
-        days = yaml.safe_load(results.read(paths.TODAY))["today"]["days"]
-        models = [results.model(paths.final(str(name))) for name in (paths.MAIN, *days)]
+        models = [results.model(paths.final(name)) for name in results.checkpoints]
         alerts += dict.fromkeys(model.left_out for model in models if model and model.left_out)
     yield Panel("list", "The list's size", [sizes], alerts)
     if not isinstance(results, Version):

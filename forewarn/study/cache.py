@@ -7,16 +7,20 @@ from pathlib import Path
 
 import yaml
 
+from forewarn.study import paths
+
 Pins = dict[Path, str]
 """The hash of each versioned file or folder. A folder's ends in ".dir"."""
 
 
 def parse_pins(text: str, folder: Path = Path()) -> Pins:
-    """The outputs named in a dvc.lock, or in a .dvc file that lies in `folder`."""
+    """The cached outputs named in a dvc.lock, or in a .dvc file that lies in `folder`."""
     parsed = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {}
     stages = parsed["stages"].values() if "stages" in parsed else [parsed]
     outs = [out for stage in stages for out in stage.get("outs", [])]
-    return {folder / out["path"]: out["md5"] for out in outs if "md5" in out}
+    pins = {folder / out["path"]: out["md5"] for out in outs if "md5" in out}
+    pins.pop(paths.METRICS, None)  # it is in git
+    return pins
 
 
 class Cache:

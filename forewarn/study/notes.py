@@ -37,6 +37,11 @@ class Note:
     version: str
     written: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """That of the student's row in a list."""
+        return self.student, self.course, self.term
+
 
 class Notes:
     """Notes are only ever added, so a student's latest one gives their status."""

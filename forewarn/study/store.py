@@ -76,8 +76,17 @@ class Artefacts(ABC):
     @cached_property
     def scoring_date(self) -> date | None:
         """The day as of which records are read. None for a plain table, or between terms."""
-        day = yaml.safe_load(self.read(paths.TODAY))["today"]["date"]
+        day = self._today["date"]
         return date.fromisoformat(day) if day else None
+
+    @property
+    def checkpoints(self) -> list[str]:
+        """Those that the list needs a model for."""
+        return [paths.MAIN, *map(str, self._today["days"])]
+
+    @property
+    def _today(self) -> dict[str, Any]:
+        return yaml.safe_load(self.read(paths.TODAY))["today"]
 
     def table(self, path: Path | str) -> "pd.DataFrame":
         import pandas as pd
@@ -123,7 +132,9 @@ class Workspace(Artefacts):
     def write_table(self, path: Path, table: "pd.DataFrame") -> None:
         self.write(path, table.reset_index(drop=True).to_parquet(index=False))
 
-    def write_record(self, path: Path, record: BaseModel | list[Any] | dict[str, Any]) -> None:
+    def write_record(
+        self, path: Path, record: BaseModel | list[Any] | dict[str, Any] | None
+    ) -> None:
         self.write(path, to_json(record, indent=1) + b"\n")
 
     def write_model(self, path: Path, model: object) -> None:

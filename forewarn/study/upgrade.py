@@ -1,11 +1,8 @@
 """Brings a study that an earlier release made up to date, keeping what its user wrote."""
 
-import io
 from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from forewarn import TEMPLATE
@@ -15,29 +12,13 @@ from forewarn.settings.study import FORMAT
 from forewarn.study import paths
 from forewarn.study.stamps import made_by_other_template
 from forewarn.study.store import Workspace
+from forewarn.study.template import dumped, round_trip_yaml, template_pipeline
 
 _SAMPLES_OWN = ("columns", "file", "cuts", "open", "names", "phrases")
 """Keys under which the template describes the sample, and not defaults."""
 _START_EMPTY = ("treatments", "groups", "taught")
 """The same, but a stage or a reader needs the key to be there."""
 UNTRAINED = b"forewarn stage untrained"
-
-
-def round_trip_yaml() -> YAML:
-    """Keeps comments, quotes and order."""
-    yaml = YAML()
-    yaml.width, yaml.preserve_quotes = 4096, True
-    yaml.indent(sequence=4, offset=2)
-    yaml.representer.add_representer(
-        type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
-    return yaml
-
-
-def dumped(document: Any) -> bytes:
-    text = io.BytesIO()
-    round_trip_yaml().dump(document, text)
-    return text.getvalue()
 
 
 def upgrade(study: Workspace) -> None:
@@ -51,18 +32,6 @@ def upgrade(study: Workspace) -> None:
     if is_old or history == (UNTRAINED in pipeline):
         study.replace(paths.PIPELINE, _merged_pipeline(pipeline, history))
         study.replace(paths.PARAMS, params)
-
-
-def template_pipeline(history: bool) -> bytes:
-    """dvc.yaml as a new study gets it. With no history, few of its stages can run."""
-    template = (TEMPLATE / paths.PIPELINE).read_bytes()
-    if history:
-        return template
-    yaml = round_trip_yaml()
-    pipeline, short = yaml.load(template), yaml.load(Path(__file__).with_name("new_course.yaml"))
-    stages = {name: pipeline["stages"][name] for name in short["kept"]} | dict(short["stages"])
-    pipeline["stages"] = {name: stages[name] for name in pipeline["stages"] if name in stages}
-    return dumped(pipeline)
 
 
 def upgraded_params(params: bytes) -> bytes:

@@ -46,7 +46,6 @@ class Version(Artefacts):
     def pins(self) -> Pins:
         lock, raw = (self.history.show(self.commit, path) for path in (paths.LOCK, paths.RAW_PIN))
         pinned = parse_pins((lock or b"").decode())
-        pinned.pop(paths.METRICS, None)  # it is in git
         return pinned | parse_pins((raw or b"").decode(), paths.RAW.parent)
 
     @cached_property

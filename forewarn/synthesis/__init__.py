@@ -1,0 +1,1 @@
+"""Generators of made-up students, and measures of their fidelity and privacy."""

@@ -8,11 +8,11 @@ rows in, column by column, is then filled with that band's real distribution.
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.preprocessing import scale
-from threadpoolctl import threadpool_limits
 
 from forewarn.settings.synthesis import Ctgan, Preset
 from forewarn.synthesis.gan import Architecture, Gan
 from forewarn.synthesis.generator import StudentGenerator, associations
+from forewarn.threads import one_blas_thread
 
 PRESETS: dict[Preset, Architecture] = {
     "small": Architecture(noise=32, generator=(96,), critic=(96, 96)),
@@ -56,12 +56,11 @@ class CtganGenerator(StudentGenerator):
             bins[:, position] = _bin(codes[:, column])
         bands = np.repeat(np.arange(len(by_band)), [len(codes) for codes in by_band])
         self.gan_ = Gan(_standing(codes[:, self.numbers_]), bins, bands, PRESETS[self.preset], rng)
-        # Sums taken on several threads differ in their last digits.
-        with threadpool_limits(1):
+        with one_blas_thread():
             self.gan_.train(min(self.steps, max(FEW_STUDENTS, len(codes))), rng)
 
     def _sample(self, band: int, n: int, rng: np.random.Generator) -> np.ndarray:
-        with threadpool_limits(1):
+        with one_blas_thread():
             numbers, bins = self.gan_.sample(band, n, rng)
         drawn = dict(zip([*self.numbers_, *self.categories_], [*numbers.T, *bins.T], strict=True))
         codes = np.empty((n, len(self.columns_)), dtype=np.int32, order="F")

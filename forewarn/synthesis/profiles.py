@@ -8,6 +8,7 @@ from pandas.api.types import is_numeric_dtype
 from pydantic import BaseModel
 
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.tables.cells import commonest_first
 from forewarn.text import unused
 
 MOST_PROFILES = 12
@@ -101,7 +102,7 @@ def _roundest(below: float, limit: float) -> float:
 def _bin_categories(real: pd.Series, values: pd.Series) -> tuple[list[str], np.ndarray]:
     if len(real) < SMALLEST_GROUP:
         return [], np.full(len(values), -1)
-    counts = real.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    counts = commonest_first(real)
     named = counts[counts >= SMALLEST_GROUP].head(MOST_BINS)
     if 0 < len(real) - named.sum() < SMALLEST_GROUP:
         named = named.iloc[:-1]

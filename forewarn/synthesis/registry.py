@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
+
+from forewarn.settings.synthesis import GeneratorName
 
 if TYPE_CHECKING:
     from forewarn.synthesis.generator import StudentGenerator
 
-GeneratorName = Literal["cart", "ctgan"]
 
 GENERATORS: Mapping[GeneratorName, str] = {"cart": "CartGenerator", "ctgan": "CtganGenerator"}
 """Each generator's class, in the module of its name."""

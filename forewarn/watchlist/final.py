@@ -8,7 +8,7 @@ import pandas as pd
 
 from forewarn.compare.champion import Recipe
 from forewarn.models import BlendClassifier, SafeguardClassifier
-from forewarn.models.base import content_order
+from forewarn.rows import content_order
 from forewarn.settings.data import Columns
 from forewarn.settings.watchlist import ListSettings, Wording
 from forewarn.tables.bands import Bands

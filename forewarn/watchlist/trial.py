@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from forewarn.compare.delong import auc_gain
 from forewarn.fairness.audit import AttributeAudit, audit_fairness
 from forewarn.fairness.proxies import AttributeProxies, find_proxies
 from forewarn.models import SafeguardClassifier
@@ -23,7 +24,7 @@ from forewarn.watchlist.audit import (
     reach_of,
     recoveries,
 )
-from forewarn.watchlist.naive import NaiveRule, auc_gain
+from forewarn.watchlist.naive import NaiveRule
 from forewarn.watchlist.ranking import rank_students
 from forewarn.watchlist.second_look import concerns
 

@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from forewarn import models
 from forewarn.compare.champion import Recipe
+from forewarn.compare.delong import auc_gain
 from forewarn.explain.faithfulness import faithfulness
 from forewarn.settings.data import Columns
 from forewarn.settings.watchlist import ListSettings, Wording
@@ -24,7 +25,7 @@ from forewarn.tables.write import to_bytes
 from forewarn.watchlist.audit import calibration_of, list_sizes, reach_of, recoveries
 from forewarn.watchlist.final import FinalModel
 from forewarn.watchlist.merge import merge_lists
-from forewarn.watchlist.naive import NaiveRule, auc_gain
+from forewarn.watchlist.naive import NaiveRule
 from forewarn.watchlist.ranking import rank_students
 from forewarn.watchlist.reasons import NO_MORE, compared, contributions, word_reasons
 from forewarn.watchlist.second_look import concerns

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from forewarn.models.base import StudentClassifier, deal_folds, generator
+from forewarn.models.base import StudentClassifier, generator
 from forewarn.models.encoding import Encoder
 from forewarn.models.networks.layers import Activation, member_probabilities, starting_weights
+from forewarn.rows import deal_folds
 
 if TYPE_CHECKING:
     from forewarn.models.networks.gradient_step import Schedule

@@ -10,7 +10,7 @@ import torch
 
 from forewarn.models.networks.gradient_step import Networks, Schedule, Tensors
 from forewarn.models.networks.layers import Activation, logits
-from forewarn.models.threads import one_torch_thread
+from forewarn.threads import one_torch_thread
 
 MOST_CHECKED = 2000
 """Held-out rows per member that early stopping looks at."""

@@ -81,11 +81,7 @@ class FuzzyHoeffdingClassifier(StreamClassifier):
         return Description(
             chosen={"leaves": str(self.n_leaves_)},
             rules=[
-                Rule(
-                    conditions=self._conditions(int(leaf)),
-                    students=round(sizes[leaf]),
-                    shares=self._by_class(nodes.totals[leaf] / sizes[leaf]).tolist(),
-                )
+                Rule.of(self._conditions(int(leaf)), self._by_class(nodes.totals[leaf]))
                 for leaf in np.flatnonzero((nodes.variable == LEAF) & (sizes >= SMALLEST_GROUP))
             ],
             ranking=ranked(names, sway),

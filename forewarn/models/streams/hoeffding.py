@@ -94,17 +94,12 @@ class HoeffdingClassifier(StreamClassifier):
                 counts[node] = sides.sum(axis=0)
                 gain = _information(counts[node]) - sum(map(_information, sides))
                 sway[encoder.features[nodes.feature[node]].column] += max(gain, 0)
-        sizes = counts.sum(axis=1)
         return Description(
             chosen={"leaves": str(self.n_leaves_)},
             rules=[
-                Rule(
-                    conditions=words,
-                    students=round(sizes[leaf]),
-                    shares=self._by_class(counts[leaf] / sizes[leaf]).tolist(),
-                )
+                Rule.of(words, self._by_class(counts[leaf]))
                 for leaf, words in conditions.items()
-                if sizes[leaf] >= SMALLEST_GROUP
+                if counts[leaf].sum() >= SMALLEST_GROUP
             ],
             ranking=ranked(encoder.names, sway),
         )

@@ -8,11 +8,12 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 from scipy.special import softmax
 
-from forewarn.models.base import StudentClassifier, deal_folds, generator
+from forewarn.models.base import StudentClassifier, generator
 from forewarn.models.description import Description
 from forewarn.models.encoding import Encoder
 from forewarn.models.folds import Trials
 from forewarn.models.trees.scoring import Grove, Splits
+from forewarn.rows import deal_folds
 
 FOLDS = 4
 ROUNDS_PER_CHECK = 10

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from forewarn.models.base import StudentClassifier, band_shares, deal_folds, generator
+from forewarn.models.base import StudentClassifier, band_shares, generator
 from forewarn.models.description import Description, Rule, ranked
 from forewarn.models.encoding import Encoder
 from forewarn.models.trees.cart import Grower, Nodes
 from forewarn.models.trees.conditions import leaf_conditions
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.rows import deal_folds
 
 Complexity = Annotated[float, Field(gt=0, lt=1)]
 FOLDS = 5
@@ -82,23 +83,17 @@ class TreeClassifier(StudentClassifier):
         return self.shares_[self.leaves(students)]
 
     def rules(self) -> dict[int, Rule]:
-        counts = self.nodes_.counts
         return {
-            leaf: Rule(
-                conditions=conditions,
-                students=counts[leaf].sum(),
-                shares=(counts[leaf] / counts[leaf].sum()).tolist(),
-            )
+            leaf: Rule.of(conditions, self.nodes_.counts[leaf])
             for leaf, conditions in leaf_conditions(self.nodes_, self.encoder_).items()
         }
 
     def describe(self) -> Description:
-        owners = [feature.column for feature in self.encoder_.features]
-        importances = np.bincount(owners, self.nodes_.importances(len(owners)))
+        importances = self.nodes_.importances(len(self.encoder_.features))
         return Description(
             chosen={"complexity": round(self.complexity_, 5)},
             rules=list(self.rules().values()),
-            ranking=ranked(self.encoder_.names, importances),
+            ranking=ranked(self.encoder_.names, self.encoder_.by_column(importances)),
         )
 
 

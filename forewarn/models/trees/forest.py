@@ -57,7 +57,8 @@ class ForestClassifier(StudentClassifier):
         ]
         shares = [tree.counts / tree.counts.sum(axis=1, keepdims=True) for tree in trees]
         self.grove_ = Grove(trees, shares)
-        self.gains_ = sum(tree.importances(len(self.encoder_.features)) for tree in trees)
+        gains = [tree.importances(len(self.encoder_.features)) for tree in trees]
+        self.gains_ = np.sum(gains, axis=0)
 
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         # One more tree votes as all past students went, so that no band gets zero.
@@ -65,5 +66,6 @@ class ForestClassifier(StudentClassifier):
         return votes / votes.sum(axis=1, keepdims=True)
 
     def describe(self) -> Description:
-        owners = [feature.column for feature in self.encoder_.features]
-        return Description(ranking=ranked(self.encoder_.names, np.bincount(owners, self.gains_)))
+        return Description(
+            ranking=ranked(self.encoder_.names, self.encoder_.by_column(self.gains_))
+        )
