@@ -16,9 +16,10 @@ from threadpoolctl import threadpool_limits
 
 from forewarn import models
 from forewarn.compare.metrics import score_model
-from forewarn.models.base import deal_folds, seeded
+from forewarn.models.base import seeded
 from forewarn.models.folds import out_of_fold
 from forewarn.models.registry import family
+from forewarn.rows import deal_folds
 from forewarn.tables.bands import discretise
 from forewarn.tables.choices import Choices
 from forewarn.tables.propose import propose

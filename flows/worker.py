@@ -9,7 +9,8 @@ from queue import SimpleQueue
 from forewarn.errors import InputError
 from forewarn.flows.child import follow_parent
 from forewarn.garbage import collect_now
-from forewarn.tasks import run_stage, use_one_thread
+from forewarn.tasks import run_stage
+from forewarn.threads import use_one_thread
 
 
 def serve() -> None:

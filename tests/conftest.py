@@ -8,7 +8,7 @@ from hypothesis import settings
 
 # Importing forewarn switches off the libraries' calls home before any test imports them.
 from forewarn.simulate import simulate_course
-from forewarn.tasks import use_one_thread
+from forewarn.threads import use_one_thread
 
 from studies import copy_study, forewarn, make_study
 

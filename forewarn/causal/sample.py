@@ -8,9 +8,9 @@ import pandas as pd
 
 from forewarn.errors import InputError, did_you_mean
 from forewarn.explain.bins import is_number
-from forewarn.models.base import content_order
 from forewarn.models.encoding import BLANK, Category, Encoder
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.rows import content_order
 
 
 class TooFewError(InputError):

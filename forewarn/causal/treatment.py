@@ -11,7 +11,7 @@ from forewarn.errors import InputError, did_you_mean
 from forewarn.explain.bins import is_number
 from forewarn.models.encoding import Category
 from forewarn.settings.watchlist import Wording
-from forewarn.tables.cells import category_key
+from forewarn.tables.cells import category_key, is_among
 from forewarn.text import ANSWERS, fold
 
 TREATED_SHARE = 1 / 3
@@ -38,9 +38,7 @@ class Treatment(BaseModel, frozen=True):
         """1 for the treated, 0 for the untreated, and blank for neither."""
         cells = students[self.column]
         if self.cut is None:
-            wanted = set(map(category_key, self.values))
-            held = cells.dropna().unique()
-            treated = cells.isin([each for each in held if category_key(str(each)) in wanted])
+            treated = is_among(cells, self.values)
         else:
             treated = cells < self.cut if self.below else cells >= self.cut
         flags = treated.fillna(False).astype(float)

@@ -3,7 +3,7 @@ import secrets
 from pathlib import Path
 
 from forewarn.errors import InputError
-from forewarn.tasks import use_one_thread
+from forewarn.threads import use_one_thread
 
 HOST = "127.0.0.1"
 

@@ -8,7 +8,7 @@ from forewarn.errors import InputError
 from forewarn.settings.watchlist import ListSettings
 from forewarn.study import paths
 from forewarn.study.versions import open_results
-from forewarn.tasks import use_one_thread
+from forewarn.threads import use_one_thread
 
 
 def main(

@@ -2,7 +2,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from forewarn.errors import InputError
-from forewarn.tasks import run_stage, use_one_thread
+from forewarn.tasks import run_stage
+from forewarn.threads import use_one_thread
 
 
 def main(name: str, arguments: list[str]) -> None:

@@ -2,9 +2,10 @@ from pathlib import Path
 
 from forewarn.cli.terminal import refuse_overwriting, save
 from forewarn.errors import InputError
+from forewarn.settings.synthesis import GeneratorName
 from forewarn.study import paths
 from forewarn.study.versions import open_results
-from forewarn.synthesis.registry import GeneratorName, make_generator
+from forewarn.synthesis.registry import make_generator
 from forewarn.synthesis.sharing import synthesize_table
 from forewarn.tables.write import file_format, to_bytes
 

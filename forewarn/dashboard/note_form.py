@@ -37,7 +37,7 @@ def layout(student: Student) -> Component:
 
 def _history(student: Student) -> Component:
     notes = notes_on_list(student.results)
-    own = [note for note in notes if (note.student, note.course, note.term) == student.key]
+    own = [note for note in notes if note.key == student.key]
     if not own:
         return aside("Nobody has marked this student yet.")
     return html.Ul([_entry(note) for note in reversed(own)], className="history")

@@ -37,9 +37,7 @@ def notes_on_list(results: Results) -> list[Note]:
 
 
 def with_statuses(results: Results) -> pd.DataFrame:
-    latest = {
-        (note.student, note.course, note.term): note.status for note in notes_on_list(results)
-    }
+    latest = {note.key: note.status for note in notes_on_list(results)}
     keys = results.listing[KEY].to_numpy().tolist()
     return results.listing.assign(status=[latest.get(tuple(key), UNMARKED) for key in keys])
 

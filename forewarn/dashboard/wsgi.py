@@ -6,7 +6,7 @@ from wsgiref.types import WSGIApplication
 
 from forewarn.dashboard.access import ProxyGate
 from forewarn.errors import InputError
-from forewarn.tasks import use_one_thread
+from forewarn.threads import use_one_thread
 
 SHORTEST_SECRET = 32
 

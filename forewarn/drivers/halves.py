@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forewarn.drivers.records import Target
-from forewarn.models.base import content_order
+from forewarn.rows import content_order
 from forewarn.settings.data import Columns
 from forewarn.settings.drivers import adjustable
 from forewarn.tables.cohort import BAND, STUDENT

@@ -15,7 +15,7 @@ from forewarn.explain.lime import lime_weights
 from forewarn.explain.morris import morris_effects
 from forewarn.explain.permutation import permutation_importance
 from forewarn.explain.shap import shap_values
-from forewarn.models.base import content_order
+from forewarn.rows import content_order
 from forewarn.settings.drivers import Ranking, expand
 from forewarn.text import unused
 

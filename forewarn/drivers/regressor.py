@@ -13,8 +13,8 @@ from forewarn.drivers.families import FAMILIES
 from forewarn.drivers.records import Options
 from forewarn.drivers.screening import screened
 from forewarn.errors import InputError
-from forewarn.models.base import content_order
 from forewarn.models.encoding import Encoder
+from forewarn.rows import content_order
 
 
 class Fit:
@@ -80,4 +80,4 @@ class ScoreRegressor(RegressorMixin, BaseEstimator):
             weights = model.feature_importances_
         else:
             return None
-        return pd.Series(np.bincount(encoder.owners, weights), encoder.names)
+        return pd.Series(encoder.by_column(weights), encoder.names)

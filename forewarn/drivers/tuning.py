@@ -13,9 +13,9 @@ from forewarn.drivers.records import Errors, Options, Regression, Regressor
 from forewarn.drivers.regressor import Fit, ScoreRegressor
 from forewarn.drivers.screening import screened
 from forewarn.errors import InputError
-from forewarn.models.base import content_order
 from forewarn.models.encoding import Encoder
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.rows import content_order
 from forewarn.settings.drivers import Tuning
 
 FEWEST_STUDENTS = 30

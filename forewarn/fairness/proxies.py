@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 from scipy.special import ndtri
-from scipy.stats import rankdata
 from sklearn.ensemble import ExtraTreesClassifier
 
+from forewarn.compare.metrics import at_risk_auc
 from forewarn.errors import InputError
 from forewarn.explain.bins import bin_codes
-from forewarn.explain.mixing import aligned, draw_rows
+from forewarn.explain.mixing import aligned
 from forewarn.fairness.groups import group_students
-from forewarn.models.base import deal_folds
 from forewarn.privacy import SMALLEST_GROUP
+from forewarn.rows import deal_folds, draw_rows
 
 MOST_STUDENTS = 5000
 MOST_JOINT = 20
@@ -130,6 +130,5 @@ def _shares_by_bin(column: np.ndarray, codes: np.ndarray, bins: int) -> tuple[np
 
 
 def _auc(guesses: np.ndarray, members: np.ndarray) -> np.ndarray:
-    inside = members.sum(axis=0)
-    wins = (rankdata(guesses, axis=0) * members).sum(axis=0) - inside * (inside + 1) / 2
-    return wins / (inside * (len(members) - inside))
+    """For each group, whose members stand for band 0."""
+    return np.array(list(map(at_risk_auc, ~members.T, guesses.T)))

@@ -17,8 +17,8 @@ from forewarn.lessons.read_back import (
     with_variations,
 )
 from forewarn.lessons.verdicts import Judged, judge
-from forewarn.models.base import content_order
 from forewarn.models.kbann import KBANNClassifier
+from forewarn.rows import content_order
 from forewarn.text import fold, unused
 
 FEWEST_ASKED, MOST_STUDENTS = 3000, 5000

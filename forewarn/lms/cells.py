@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from forewarn.tables.cells import as_text, by_value, spell_number
+from forewarn.tables.cells import as_text, by_value
 from forewarn.tables.numbers import as_numbers, sort_cells
 from forewarn.tables.table import Table
+from forewarn.text import spelt
 
 
 def numbers_among(table: Table, header: str) -> pd.Series:
@@ -19,7 +20,7 @@ def numbers_among(table: Table, header: str) -> pd.Series:
 
 
 def spell(numbers: pd.Series) -> pd.Series:
-    return by_value(numbers, lambda values: values.map(spell_number).astype("str"))
+    return by_value(numbers, lambda values: values.map(spelt).astype("str"))
 
 
 def as_plain_text(table: Table, header: str) -> pd.Series:

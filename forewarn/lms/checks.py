@@ -6,19 +6,11 @@ from dataclasses import replace
 import great_expectations.expectations as gxe
 import polars as pl
 
-from forewarn.lms.model import CLASS, KEY, Records
+from forewarn.lms.model import CLASS, ITEM, KEY, KEYS, Records
 from forewarn.lms.summary import ReadSummary
 from forewarn.tables.check_report import Check, Severity
 from forewarn.tables.checks import Plan, run_plans
 
-ITEM = [*CLASS, "item"]
-KEYS = {
-    "courses": CLASS,
-    "enrolments": KEY,
-    "assessments": ITEM,
-    "submissions": [*KEY, "item"],
-    "outcomes": KEY,
-}
 FARTHEST_DAY = 730
 LONGEST_BREAK = 21
 MOODLE_ID = (

@@ -7,7 +7,7 @@ import polars as pl
 from forewarn.errors import InputError
 from forewarn.lms.dates import ROW, day_text, first_rows, read_dates
 from forewarn.lms.gradebook import setting_for
-from forewarn.lms.model import CLASS, KEY, ONLY_COURSE, Records, gather
+from forewarn.lms.model import CLASS, ITEM, KEY, KEYS, ONLY_COURSE, Records, gather
 from forewarn.lms.sources import scan_source, source_files
 from forewarn.lms.summary import ReadSummary
 from forewarn.settings.data import Data
@@ -17,8 +17,6 @@ DAYS = ("day", "due", "joined", "left")
 NUMBERS = ("count", "mark", "weight", "out_of")
 DAY_NUMBER = r"^-?\d{1,4}$"
 YES = ["1", "true", "t", "yes", "y"]
-ITEM = [*CLASS, "item"]
-UNIQUE = {"enrolments": KEY, "assessments": ITEM, "submissions": [*KEY, "item"], "outcomes": KEY}
 START, FILE = "@start", "@file"
 
 
@@ -143,7 +141,7 @@ def _events(files: list[pl.LazyFrame], summary: ReadSummary) -> pl.LazyFrame:
 def _latest(files: list[pl.LazyFrame], name: str) -> pl.LazyFrame:
     """Each key's rows in the last file that has it."""
     rows = pl.concat(rows.with_columns(pl.lit(n).alias(FILE)) for n, rows in enumerate(files))
-    return rows.filter(pl.col(FILE) == pl.col(FILE).max().over(UNIQUE[name])).drop(FILE, ROW)
+    return rows.filter(pl.col(FILE) == pl.col(FILE).max().over(KEYS[name])).drop(FILE, ROW)
 
 
 def _items(assessments: pl.LazyFrame, lms: Lms) -> pl.LazyFrame:
@@ -164,7 +162,7 @@ def _marks(submissions: pl.LazyFrame, items: pl.LazyFrame) -> pl.LazyFrame:
         _with_defaults(submissions, day=None, mark=None, excused="no")
         .cast({"day": pl.Int32, "mark": pl.Float64})
         .sort("day", "mark", "excused", nulls_last=True)
-        .unique(UNIQUE["submissions"], keep="first", maintain_order=True)
+        .unique(KEYS["submissions"], keep="first", maintain_order=True)
         .join(items.select(*ITEM, "out_of").unique(ITEM), on=ITEM, how="left")
         .with_columns(
             mark=100 * pl.col("mark") / out_of,

@@ -6,6 +6,15 @@ import polars as pl
 
 CLASS = ["course", "term"]
 KEY = ["student", *CLASS]
+ITEM = [*CLASS, "item"]
+KEYS = {
+    "courses": CLASS,
+    "enrolments": KEY,
+    "assessments": ITEM,
+    "submissions": [*KEY, "item"],
+    "outcomes": KEY,
+}
+"""What tells one row of each table from another. Events may repeat."""
 ONLY_COURSE = "course"
 """The name of a course that no folder or column names."""
 IN_DOUBT = "@in doubt"

@@ -12,7 +12,7 @@ from forewarn.settings.data import Checks, Split, TableSettings
 from forewarn.settings.drivers import Drivers
 from forewarn.settings.lms import Lms
 from forewarn.settings.section import Section
-from forewarn.settings.synthesis import Cart, Ctgan
+from forewarn.settings.synthesis import Cart, Ctgan, GeneratorName
 from forewarn.settings.watchlist import ListSettings, Wording
 
 FORMAT = 1
@@ -32,7 +32,6 @@ def _size(typed: str) -> str:
 
 
 Distinct = AfterValidator(_distinct)
-Generator = Literal["cart", "ctgan"]
 Size = Annotated[str, AfterValidator(_size)]
 Day = Annotated[int, Field(ge=0, le=1000)]
 
@@ -68,8 +67,8 @@ class Champion(Section):
 
 
 class Synthesis(Section):
-    generators: Annotated[list[Generator], Distinct]
-    trees: dict[Generator, Annotated[list[Size], Field(min_length=1), Distinct]]
+    generators: Annotated[list[GeneratorName], Distinct]
+    trees: dict[GeneratorName, Annotated[list[Size], Field(min_length=1), Distinct]]
     cart: Cart
     ctgan: Ctgan
 
@@ -156,7 +155,7 @@ class Settings(TableSettings):
         return self
 
     @property
-    def challengers(self) -> dict[str, Generator]:
+    def challengers(self) -> dict[str, GeneratorName]:
         """The trees that learn from synthetic students, each with its generator."""
         return {
             f"{generator}_{size}": generator

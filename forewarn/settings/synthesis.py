@@ -6,6 +6,7 @@ from pydantic import Field
 
 from forewarn.settings.section import Section
 
+GeneratorName = Literal["cart", "ctgan"]
 Preset = Literal["small", "wide", "deep"]
 
 

@@ -17,7 +17,7 @@ from forewarn.study import paths
 from forewarn.study.history import History
 from forewarn.study.quiet import quiet_dvc
 from forewarn.study.stamps import stamps
-from forewarn.study.upgrade import dumped, round_trip_yaml, template_pipeline
+from forewarn.study.template import dumped, round_trip_yaml, template_pipeline
 
 SAMPLE = TEMPLATE / paths.RAW / "simulated_course.csv"
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from forewarn.errors import InputError
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.settings.data import Outcome, TableSettings
-from forewarn.tables.cells import is_among
+from forewarn.tables.cells import commonest_first, is_among
 
 FEWEST_STUDENTS = 30
 SMALLEST_BAND = SMALLEST_GROUP
@@ -83,7 +83,7 @@ def shortage(bands: Bands, settings: TableSettings) -> str | None:
 
 def describe_values(values: pd.Series) -> str:
     """The values with their counts, unless the column may hold something other than outcomes."""
-    counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    counts = commonest_first(values)
     if len(counts) > min(25, max(counts.sum() / 3, 2)):
         return f"{len(counts):,} different values"
     return ", ".join(f"'{value}' ({count:,})" for value, count in counts.items()) or "no value"

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from forewarn.tables.table import Table
-from forewarn.text import fold, tidy
+from forewarn.text import fold, spelt, tidy
 
 BLANKS = frozenset(
     {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", ".", "\\n", "null", "(null)", "(blank)"}
@@ -50,15 +50,11 @@ def _tidy_values(values: pd.Series) -> pd.Series:
     return pd.Series(text, dtype="str")
 
 
-def spell_number(number: float) -> str:
-    return str(int(number)) if number.is_integer() else repr(number)
-
-
 def as_text(table: Table, header: str, keep: Iterable[str] = ()) -> pd.Series:
     """A column as text, with 7.0 written 7, and blank markers blank unless they are in `keep`."""
     column = table.cells[header]
     if column.dtype == np.float64:
-        return by_value(column, lambda numbers: numbers.map(spell_number).astype("str"))
+        return by_value(column, lambda numbers: numbers.map(spelt).astype("str"))
     blanks = (BLANKS | set(map(fold, table.data.missing))) - set(map(fold, keep))
 
     def convert(values: pd.Series) -> pd.Series:
@@ -94,15 +90,20 @@ def _code(value: str) -> str:
 def is_among(column: pd.Series, values: Iterable[str]) -> pd.Series:
     """Whether each cell is one of the values that a setting lists."""
     keys = set(map(category_key, values))
-    return column.isin([value for value in column.dropna().unique() if category_key(value) in keys])
+    held = column.dropna().unique()
+    return column.isin([value for value in held if category_key(str(value)) in keys])
+
+
+def commonest_first(column: pd.Series) -> pd.Series:
+    """Each value's count. Ties go by the alphabet, and not by the order of the rows."""
+    return column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
 
 
 def one_spelling(column: pd.Series, deciding: pd.Series | None = None) -> pd.Series:
     """Give each category its commonest spelling, in the `deciding` rows if it occurs there."""
     spellings: dict[str, str] = {}
     for rows in (column,) if deciding is None else (column[deciding], column):
-        counts = rows.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        for value in counts.index:
+        for value in commonest_first(rows).index:
             spellings.setdefault(category_key(value), value)
     return by_value(
         column,

@@ -6,11 +6,11 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from forewarn.settings.data import Data
-from forewarn.tables.cells import spell_number, tidy_cells
+from forewarn.tables.cells import tidy_cells
 from forewarn.tables.layout import refuse_repeated_headers
 from forewarn.tables.limits import refuse_large
 from forewarn.tables.table import Table
-from forewarn.text import tidy
+from forewarn.text import spelt, tidy
 
 
 def read_parquet(path: Path, data: Data) -> Table:
@@ -36,10 +36,7 @@ def read_labelled(path: Path, data: Data) -> Table:
     for name, by_code in about.variable_value_labels.items():
         if frame[name].dropna().isin(list(by_code)).all():
             frame[name] = frame[name].map(by_code)
-            labels[name] = {
-                spell_number(code) if isinstance(code, float) else str(code): tidy(label)
-                for code, label in by_code.items()
-            }
+            labels[name] = {spelt(code): tidy(label) for code, label in by_code.items()}
     descriptions = {name: text for name, text in about.column_names_to_labels.items() if text}
     return Table(path.name, _cells(path.name, frame), data, None, labels, descriptions)
 

@@ -10,12 +10,11 @@ import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from forewarn.errors import InputError
-from forewarn.tables.cells import spell_number
 from forewarn.tables.layout import HEADER_ROWS
 from forewarn.tables.limits import refuse_heavy, refuse_large
 from forewarn.tables.percent_cells import percent_cells
 from forewarn.tables.table import quote
-from forewarn.text import fold
+from forewarn.text import fold, spelt
 
 LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
@@ -87,7 +86,7 @@ def _choose_sheet(
 
 def _spell(cell: object) -> str:
     if isinstance(cell, float):
-        text = spell_number(cell)
+        text = spelt(cell)
         # A stored 1.234 is no thousand, and a fourth decimal keeps that plain.
         return text + "0" if LIKE_THOUSANDS.fullmatch(text) else text
     if isinstance(cell, dt.datetime) and cell.time() == dt.time():

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forewarn.models.base import content_order
+from forewarn.rows import content_order
 from forewarn.tables.schema import Schema
 from forewarn.watchlist.reasons import MOST_COLUMNS, contributions, telling_columns
 from forewarn.watchlist.typical import Typical

@@ -15,7 +15,8 @@ from forewarn.privacy import SMALLEST_GROUP
 
 
 def taught(rules, students, bands, learnt=800, **options):
-    model = KBANNClassifier(rules, random_state=0, **options).fit(students[:learnt], bands[:learnt])
+    model = KBANNClassifier(rules, at_risk=0, random_state=0, **options)
+    model.fit(students[:learnt], bands[:learnt])
     return model, lessons_of(model, students[:learnt], bands[:learnt], students[learnt:])
 
 

@@ -55,7 +55,7 @@ def rule_sets(draw):
 @given(rule_sets())
 def test_with_crisp_thresholds_an_untrained_network_computes_its_rules(rule_set):
     text, truths = rule_set
-    model = KBANNClassifier(text, crisp=True, steps=0).fit(STUDENTS, np.arange(200) % 3)
+    model = KBANNClassifier(text, crisp=True, steps=0, at_risk=0).fit(STUDENTS, np.arange(200) % 3)
     np.testing.assert_allclose(model.concepts(STUDENTS)[truths.columns], truths * 1.0, atol=0.01)
     np.testing.assert_array_equal(model.predict(STUDENTS) == 0, truths["AtRisk"])
 

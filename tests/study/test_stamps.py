@@ -11,7 +11,7 @@ import yaml
 
 from forewarn import TEMPLATE
 from forewarn.study.stamps import Sources, library_versions, stamps
-from forewarn.study.upgrade import template_pipeline
+from forewarn.study.template import template_pipeline
 
 from studies import command
 
