@@ -147,6 +147,7 @@ def _operations(command: Callable[[str, str], ArgumentParser]) -> None:
     what.add_argument(
         "--older-than", type=_between(0, 36_500), metavar="DAYS", help="a retention period"
     )
+    forget.add_argument("--exact", action="store_true", help="007 and 7 are two students")
     forget.add_argument("--yes", action="store_true", help="do not ask before deleting")
 
 

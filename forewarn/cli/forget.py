@@ -15,9 +15,9 @@ from forewarn.study.lock import claimed
 from forewarn.study.store import Workspace
 
 
-def main(study: Path, student: str | None, older_than: int | None, yes: bool) -> None:
+def main(study: Path, student: str | None, older_than: int | None, exact: bool, yes: bool) -> None:
     with claimed(study) as workspace:
-        erasure = _plan(workspace, student, older_than)
+        erasure = _plan(workspace, student, older_than, exact)
         _show(workspace, erasure)
         if not yes and not _confirmed():
             print("Nothing was deleted. To go ahead, add --yes.")
@@ -33,12 +33,18 @@ def main(study: Path, student: str | None, older_than: int | None, yes: bool) ->
     print("Clones, backups, checked-out versions and lists that you saved are yours to clear.")
 
 
-def _plan(study: Workspace, student: str | None, older_than: int | None) -> Erasure:
+def _plan(study: Workspace, student: str | None, older_than: int | None, exact: bool) -> Erasure:
     if older_than is not None:
         return plan_retention(study, older_than)
     if not student or not student.strip():
         raise InputError("--id is empty. Give the student's id.")
-    if holding := raw_files_holding(study, student):
+    if holding := raw_files_holding(study, student, exact=exact):
+        if not exact and not raw_files_holding(study, student, exact=True):
+            raise InputError(
+                f"These raw files hold the id with more or fewer leading zeros: "
+                f"{', '.join(map(str, holding))}. If a spreadsheet changed it, remove those rows "
+                "too. If that is another student, add --exact. Nothing was deleted."
+            )
         raise InputError(
             f"These raw files still hold the student: {', '.join(map(str, holding))}. Remove the "
             "student's rows from them (in a Moodle log: by name, as user or affected user; for a "
@@ -50,7 +56,7 @@ def _plan(study: Workspace, student: str | None, older_than: int | None) -> Eras
             "Moodle's logs know students by name. Rows under a name that the gradebook does not "
             "give, or that a classmate shares, cannot be found: check for those yourself."
         )
-    return plan_forgetting(study, student.strip())
+    return plan_forgetting(study, student.strip(), exact=exact)
 
 
 def _show(study: Workspace, erasure: Erasure) -> None:
@@ -62,7 +68,7 @@ def _show(study: Workspace, erasure: Erasure) -> None:
     if not erasure.found:
         print(
             "No version, file or note holds this id. Check it, unless it has been erased already."
-            if erasure.student
+            if erasure.spellings
             else "No version that old still holds student data, other than the one in use."
         )
         print("This only clears leftovers: of failed runs, and of earlier erasures on DVC remotes.")
@@ -70,7 +76,7 @@ def _show(study: Workspace, erasure: Erasure) -> None:
     print("This deletes for good:")
     print(f"  versions to withdraw: {', '.join(runs) or 'none'}")
     print(f"  tables, lists and models in DVC's cache (and on its remotes): {len(cached):,}")
-    if erasure.student:
+    if erasure.spellings:
         print(f"  files in the study's folder: {len(erasure.files):,}")
         print(f"  advisers' notes: {erasure.notes:,}")
 

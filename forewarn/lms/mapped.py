@@ -12,11 +12,11 @@ from forewarn.lms.sources import scan_source, source_files
 from forewarn.lms.summary import ReadSummary
 from forewarn.settings.data import Data
 from forewarn.settings.lms import FIELDS, Lms
+from forewarn.text import YES
 
 DAYS = ("day", "due", "joined", "left")
 NUMBERS = ("count", "mark", "weight", "out_of")
 DAY_NUMBER = r"^-?\d{1,4}$"
-YES = ["1", "true", "t", "yes", "y"]
 START, FILE = "@start", "@file"
 
 
@@ -166,6 +166,6 @@ def _marks(submissions: pl.LazyFrame, items: pl.LazyFrame) -> pl.LazyFrame:
         .join(items.select(*ITEM, "out_of").unique(ITEM), on=ITEM, how="left")
         .with_columns(
             mark=100 * pl.col("mark") / out_of,
-            excused=pl.col("excused").str.to_lowercase().is_in(YES).fill_null(False),
+            excused=pl.col("excused").str.to_lowercase().is_in(sorted(YES)).fill_null(False),
         )
     )

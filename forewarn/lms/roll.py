@@ -10,6 +10,7 @@ from forewarn.lms.gradebook import NAME_FORMS, TEST_NAMES, Gradebook, as_alias
 from forewarn.lms.log import Log
 from forewarn.lms.names import Names
 from forewarn.lms.summary import ReadSummary
+from forewarn.text import student_key
 
 PERSON = ["account", "name", "moodle_id"]
 
@@ -126,7 +127,8 @@ def join_log(
 def log_holds(log: Log, gradebooks: list[Gradebook], student: str) -> bool:
     """Whether the log has the student's account, or a name that can only be theirs."""
     aliases, names = aliases_of(gradebooks), Names(aliases_of(gradebooks, names_only=True))
-    own = aliases.get(as_alias(student), set())
+    unpadded = {student_key(alias): students for alias, students in aliases.items()}
+    own = aliases.get(as_alias(student)) or unpadded.get(student_key(as_alias(student)), set())
     seen = log.rows.select("account", "name").unique().rows()
     for account, name in [*seen, *((None, name) for name in log.mentioned)]:
         person = _Person(account, name, log.moodle_ids, staff=False, rows=0)

@@ -1,7 +1,7 @@
 """Deletes student data from a study's past, and keeps its figures."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
@@ -17,6 +17,7 @@ from forewarn.study.history import History
 from forewarn.study.notes import Notes
 from forewarn.study.store import Workspace
 from forewarn.study.versions import Version
+from forewarn.text import student_key
 
 Doomed = Callable[[Path], bool]
 """Whether one of a version's files must go."""
@@ -32,7 +33,8 @@ class Erasure:
     versions: list[Version]
     objects: set[str]
     files: list[Path]
-    student: str | None = None
+    spellings: Sequence[str] = ()
+    """Of the student's id, if one student is erased."""
     notes: int = 0
 
     @property
@@ -41,8 +43,8 @@ class Erasure:
         return bool(self.versions or self.files or self.notes)
 
 
-def raw_files_holding(study: Workspace, student: str) -> list[Path]:
-    search, settings = _searcher(study, student), study.settings
+def raw_files_holding(study: Workspace, student: str, *, exact: bool) -> list[Path]:
+    search, settings = _searcher(study, student, exact), study.settings
     raw = (file for file in (study.root / paths.RAW).rglob("*") if file.is_file())
     files = {file.relative_to(study.root): file for file in raw}
     holders = {(name, file) for name, file in files.items() if search(file, name)}
@@ -61,9 +63,9 @@ def raw_files_holding(study: Workspace, student: str) -> list[Path]:
     return sorted(found)
 
 
-def plan_forgetting(study: Workspace, student: str) -> Erasure:
+def plan_forgetting(study: Workspace, student: str, *, exact: bool) -> Erasure:
     """All that holds the student, or was learnt from them."""
-    history, store, search = _history(study), Cache(study.root), _searcher(study, student)
+    history, store, search = _history(study), Cache(study.root), _searcher(study, student, exact)
     finder = cache(lambda md5, name: search(store.path(md5), Path(name)))
 
     def judge(files: list[Path], holder: Callable[[Path], bool]) -> Doomed | None:
@@ -105,7 +107,13 @@ def plan_forgetting(study: Workspace, student: str) -> Erasure:
     for path in (paths.CHANGES, paths.CHANGES_XLSX):
         if study.has(path) and search(study.root / path, path):
             files.append(path)
-    return Erasure(hit, objects, files, student, len(Notes(study.root).about(student)))
+    notes = Notes(study.root)
+    noted = set() if exact else {note.student for note in notes.all()}
+    spellings = sorted(
+        {student, *(own for own in noted if student_key(own) == student_key(student))}
+    )
+    about = {note for spelling in spellings for note in notes.about(spelling)}
+    return Erasure(hit, objects, files, spellings, len(about))
 
 
 def plan_retention(study: Workspace, days: int) -> Erasure:
@@ -126,8 +134,8 @@ def erase(study: Workspace, erasure: Erasure) -> list[str]:
     store = Cache(study.root)
     for version in erasure.versions:
         version.history.withdraw(version.commit)
-    if erasure.student:
-        Notes(study.root).erase(erasure.student)
+    for spelling in erasure.spellings:
+        Notes(study.root).erase(spelling)
     for path in erasure.files:
         (study.root / path).unlink(missing_ok=True)
     # A folder's listing holds only names and hashes. It stays, so that a remote that is out of
@@ -150,7 +158,7 @@ def _history(study: Workspace) -> History:
     return history
 
 
-def _searcher(study: Workspace, student: str) -> Callable[[Path, Path], bool]:
+def _searcher(study: Workspace, student: str, exact: bool) -> Callable[[Path, Path], bool]:
     settings = study.settings
     if not settings.columns.one("id"):
         raise InputError(
@@ -159,7 +167,7 @@ def _searcher(study: Workspace, student: str) -> Callable[[Path, Path], bool]:
         )
     mapped = [source.columns.get("student", "") for source in settings.lms.mapping.values()]
     headers = [*settings.columns.having("id"), *filter(None, mapped)]
-    return lambda file, name: holds(file, name, student, headers, settings.data)
+    return lambda file, name: holds(file, name, student, headers, settings.data, exact=exact)
 
 
 def _holds_students(path: Path) -> bool:

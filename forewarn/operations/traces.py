@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -30,13 +31,25 @@ ID_HEADERS = (
 """Where forewarn's own tables and the learning platforms' exports keep a student's id."""
 
 
-def holds(file: Path, name: Path, student: str, id_headers: Collection[str], data: Data) -> bool:
+def holds(
+    file: Path, name: Path, student: str, id_headers: Collection[str], data: Data, *, exact: bool
+) -> bool:
     """Whether `file`, whose format `name` gives, has the id.
 
-    A short id such as 42 counts only in an id column. A longer one counts anywhere.
+    A short id such as 42 counts only in an id column. A longer one counts anywhere. Spreadsheets
+    drop leading zeros, so unless it is `exact`, any number of them will do.
     """
+    search = partial(_holds, file, name, id_headers=id_headers, data=data)
+    bare = tidy(student).lstrip("0")
+    return search(student, zeros="") or bool(not exact and bare.isdecimal() and search(bare, "0*"))
+
+
+def _holds(
+    file: Path, name: Path, student: str, zeros: str, id_headers: Collection[str], data: Data
+) -> bool:
     wanted, headers = fold(student), {fold(header) for header in (*ID_HEADERS, *id_headers)}
     distinctive = len(wanted) >= (7 if wanted.isdecimal() else 5)
+    spelling = zeros + pl.escape_regex(wanted)
     if name.suffix == ".parquet":
         table = pl.scan_parquet(file, glob=False)
         columns = [
@@ -45,13 +58,13 @@ def holds(file: Path, name: Path, student: str, id_headers: Collection[str], dat
             if fold(column) in headers or (distinctive and kind == pl.String)
         ]
         text = pl.nth(columns).cast(pl.String)
-        same = text.str.to_lowercase().str.strip_chars().is_in([wanted, f"{wanted}.0"])
+        same = text.str.to_lowercase().str.strip_chars().str.contains(rf"^{spelling}(?:\.0)?$")
         return (
             bool(columns)
             and table.select(pl.any_horizontal(same).any()).collect(engine="streaming").item()
         )
     content = file.read_bytes()
-    mentioned = _mentions(content, tidy(student))
+    mentioned = _mentions(content, tidy(student), zeros)
     if distinctive and mentioned:
         return True
     # In a workbook or a statistics file, a number need not be stored as its digits.
@@ -66,7 +79,8 @@ def holds(file: Path, name: Path, student: str, id_headers: Collection[str], dat
                 as_text(cells, header)
                 .str.lstrip("#'")
                 .map(fold, na_action="ignore")
-                .eq(wanted)
+                .astype("str")
+                .str.fullmatch(spelling)
                 .any()
                 for header in ids
             )
@@ -101,7 +115,7 @@ def _export(file: Path, name: Path, data: Data) -> Log | Gradebook | None:
     return None
 
 
-def _mentions(content: bytes, student: str) -> bool:
+def _mentions(content: bytes, student: str, zeros: str) -> bool:
     if content.startswith(b"\x1f\x8b"):
         content = gzip.decompress(content)
     elif zipfile.is_zipfile(io.BytesIO(content)):
@@ -111,7 +125,8 @@ def _mentions(content: bytes, student: str) -> bool:
     text = content.replace(b"\0", b"").lower()
     spellings = {student.lower().encode(), student.lower().encode("latin-1", "replace")}
     return any(
-        spelt in text and re.search(rb"(?<![a-z0-9])%s(?![a-z0-9])" % re.escape(spelt), text)
+        spelt in text
+        and re.search(rb"(?<![a-z0-9])%s%s(?![a-z0-9])" % (zeros.encode(), re.escape(spelt)), text)
         for spelt in spellings
     )
 

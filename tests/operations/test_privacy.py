@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -196,10 +197,28 @@ def test_a_short_id_counts_only_in_the_id_column(name, tmp_path):
         file, index=False
     )
     found = [
-        holds(file, Path(name), student, ["number"], Data(file=name))
+        holds(file, Path(name), student, ["number"], Data(file=name), exact=False)
         for student in ("42", "65", "4")
     ]
     assert found == [True, False, False]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.parquet"])
+@pytest.mark.parametrize(("saved", "given"), [(12345, "0012345"), ("0012345", "12345")])
+def test_an_id_is_found_whatever_its_leading_zeros(name, saved, given, tmp_path):
+    table, file = pd.DataFrame({"number": [saved], "mark": [2345]}), tmp_path / name
+    {".csv": table.to_csv, ".xlsx": table.to_excel, ".parquet": table.to_parquet}[file.suffix](
+        file, index=False
+    )
+    search = partial(holds, file, Path(name), id_headers=["number"], data=Data(file=name))
+    assert search(student=given, exact=False)
+    assert not search(student=given, exact=True) and not search(student="002345", exact=False)
+
+
+def test_forget_asks_about_an_id_that_differs_by_its_zeros(study):
+    (study / "data/raw/more.csv").write_text("student_id,mark\n12345,50\n")
+    assert "--exact" in refusal("forget", study, "--id", "0012345", "--yes")
+    assert "No version" in forewarn("forget", study, "--id", "0012345", "--exact").stdout
 
 
 def test_forget_finds_a_student_by_name_in_moodles_logs(tmp_path, capsys):
