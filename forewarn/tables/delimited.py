@@ -41,19 +41,23 @@ class Delimited:
         if self.text.endswith("\n") or table.index[-1] != last:
             return False
         if pd.notna(table.iloc[-1, -1]):
-            return _ends_in_mid_word(table.iloc[:, -1])
+            return self.text[-1].isalpha() and _ends_in_mid_word(table.iloc[:, -1])
         widths = pd.Series(row_widths(self.text, self.separator, last)).rename(lambda n: n + 1)
         others = widths.reindex(table.index[:-1])
         return bool(widths.get(last, table.shape[1]) < min([table.shape[1], *others]))
 
 
 def _ends_in_mid_word(column: pd.Series) -> bool:
-    """Whether the last cell is a 'Pas' under many a 'Pass'. A number cut short looks whole."""
+    """Whether the last cell is a 'Pas' under many a 'Pass'. A number cut short looks whole.
+
+    It must be the only lone value, which 'Ann' among names is not. The grade 'A' beside 'AB', and
+    'Pass' beside 'Passed', are whole.
+    """
     last, counts = column.iloc[-1], column.value_counts()
-    if counts[last] > 1 or not last[-1].isalpha():
+    if len(last) < 2 or counts.index[counts == 1].tolist() != [last]:
         return False
-    common = counts.index[counts >= 3]
-    return any(value.startswith(last) and value[len(last)].isalpha() for value in common)
+    rests = [value[len(last) :] for value in counts.index[counts >= 3] if value.startswith(last)]
+    return any(rest[0].isalpha() and rest != "ed" for rest in rests)
 
 
 def read_delimited(path: Path, encoding: str | None) -> Delimited:
@@ -90,10 +94,12 @@ def read_delimited(path: Path, encoding: str | None) -> Delimited:
 
 
 def _with_accounting_zeros(column: pd.Series) -> pd.Series:
-    """Any other dash is a blank, as is one in a file that pads all its cells to one width."""
+    """Any other dash is a blank, as is one among words or among cells padded to one width."""
     zeros = column == ACCOUNTING_ZERO
     numbers = column[~zeros & column.str.contains(r"^[\d., ]+$")]
-    return column.mask(zeros, "0") if numbers.str.contains(r"\d $").all() else column
+    among_words = numbers.empty and column[~zeros].iloc[1:].str.contains(r"[A-Za-z]").any()
+    is_accounting = numbers.str.contains(r"\d $").all() and not among_words
+    return column.mask(zeros, "0") if is_accounting else column
 
 
 def find_separator(opening: str) -> str:

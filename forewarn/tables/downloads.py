@@ -8,7 +8,8 @@ from forewarn.tables.delimited import cut_short, find_separator, row_widths
 
 SAMPLE_BYTES = 100_000
 WEB_PAGE = r"(?i)\ufeff?\s*(?:<\?xml.*?>\s*)?<(?:!doctype html|!--|html|head|body|br|div)\b"
-WEB_ENDING = r"(?i)(?:<br ?/?>|</(?:html|body|div)>)\s*$"
+WEB_ENDING = r"(?i)(?:</(?:html|body)>|\n\s*(?:<.*)?(?:<br ?/?>|</div>))\s*$"
+"""A teacher's comment in the last cell may end in a tag too, but does not begin its line."""
 
 
 def refuse_cut(path: Path) -> None:
@@ -34,7 +35,7 @@ def refuse_web_page(path: Path, file: str) -> None:
             f"{file} is a web page, such as a login or error page, and not an export. See that "
             "the download's login still works, and export it again as CSV."
         )
-    if re.search(WEB_ENDING, ending[-100:]):
+    if re.search(WEB_ENDING, ending[-2_000:]):
         raise InputError(
             f"{file} ends in part of a web page, as when the platform fails during an export. "
             "Export it again, perhaps for fewer days."

@@ -21,7 +21,11 @@ BARE = re.compile(rf"{_STATISTIC} ?(?:[:(].*)?")
 SUMMARY = re.compile(rf"{_STATISTIC}(?:[ :(].*)?")
 SUBTOTAL = re.compile(rf"{SUMMARY.pattern}|.* {_STATISTIC}:?")
 """A spreadsheet's own subtotals put the group first, as in '7B Average'."""
-NAME = re.compile(r"max|min|(?:max|min|sum|suma|soma) (?!of |score|point|mark|grade|value)\w.*")
+_NAMED = "(?:max|min|sum|suma|soma)"
+NAME = re.compile(
+    rf"max|min|sd|{_NAMED} (?!of |score|point|mark|grade|value)\w.*"
+    rf"|(?!grand |class |group |overall |column )\D+ {_NAMED}"
+)
 WORD = r"[A-Za-z]{2}"
 
 
@@ -68,8 +72,8 @@ def _is_remark(label: str, above: pd.Series) -> bool:
 def _subtotals(body: pd.DataFrame) -> pd.Index:
     """Rows in mid-table that hold a label such as Average, and then only figures.
 
-    Average is also a rating. So the label must stand among ids or names, or its rows must be the
-    only ones without a word in some column.
+    Average is also a rating, and Digital Media a course. So the label must stand among ids or
+    names, or its rows must be the only ones without a word in some column before the figures.
     """
     found, rows = body.index[:0], body
     for place in body.columns[:LABEL_COLUMNS]:
@@ -77,22 +81,21 @@ def _subtotals(body: pd.DataFrame) -> pd.Index:
         rows = rows[rows[place].isna()]
         if labelled.empty or len(labelled) > len(body) / 2:
             continue
-        others, figures = body.drop(labelled.index), labelled.drop(columns=place)
-        labels = labelled[place].mask(
-            figures.apply(lambda cells: cells.str.match(WORD)).any(axis=1)
-        )
+        others, labels = body.drop(labelled.index), labelled[place]
+        figures = labelled.drop(columns=place)
+        has_words = figures.apply(lambda cells: cells.str.match(WORD)).any(axis=1)
+        repeats = labels == body[place].shift()[labels.index]
+        labels = labels[~labels.isin(labels[has_words | repeats])]
+        # Blanks after the figures prove nothing: a current student has no result yet.
+        before_figures = ~figures.loc[labels.index].notna().any().cummax()
         skips_words = any(
             others[column].str.match(r"[A-Za-z]").all()
-            for column in figures.columns[figures[labels.notna()].isna().all()]
+            for column in figures.columns[before_figures]
         )
         if not skips_words:
             among_ids = others[place].nunique() > len(others) / 2
-            labels = labels.where(labels.str.fullmatch(BARE.pattern, case=False) & among_ids)
+            labels = labels[labels.str.fullmatch(BARE.pattern, case=False) & among_ids]
         found = found.union(
-            [
-                row
-                for row, label in labels.dropna().items()
-                if not _may_be_a_name(label, others[place])
-            ]
+            [row for row, label in labels.items() if not _may_be_a_name(label, others[place])]
         )
     return found

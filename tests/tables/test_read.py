@@ -115,6 +115,7 @@ def test_a_last_student_is_not_taken_for_a_footer(save, last):
         ("Ana Bo Cy Max Min", "Ana Bo Cy"),
         ("Ana Bo Cy Mean Max", "Ana Bo Cy"),
         ("s1 s2 s3 Max", "s1 s2 s3"),
+        ("AB CD SD EF GH", "AB CD SD EF GH"),
         ("Good Good Average Good Good Average Good", "Good Good Average Good Good Average Good"),
     ],
 )
@@ -139,9 +140,39 @@ def test_a_dash_is_zero_only_as_accounting_formats_write_it(save, cells, middle)
     assert as_numbers(read(save(text)), "mark").fillna(-1).tolist() == [12, middle, 7.5]
 
 
-@pytest.mark.parametrize("end", ["Pass", "Pas\n", "Fail", "B"])
-def test_a_last_word_that_may_be_whole_is_read(save, end):
-    assert len(read(save("id,mark\n" + "1,Pass\n2,B+\n" * 3 + f"7,{end}")).cells) == 7
+def test_a_padded_dash_among_words_is_no_zero(save):
+    cells = read(save("id,mark,fee\n1,Pass, -   \n2, -   , -   \n")).cells
+    assert cells.iloc[1].tolist() == ["2", "-", "0"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Biology,1,60,Pass|Digital Media,2,55,|Biology,3,40,Fail|Biology,4,70,Pass",
+        "Biology,1,Pass,60|Media,2,,55|Media,3,,50|Biology,4,Fail,40|Biology,5,Pass,70",
+        "Good,1,Pass,60|Average,2,,55|Average,3,Pass,50|Poor,4,Fail,40|Good,5,Pass,70",
+        "Ana Silva,Pass,1,60|Li Min,,2,55|Bo Chen,Fail,3,40",
+    ],
+)
+def test_a_student_without_a_result_is_no_subtotal(save, rows):
+    table = read(save("a,b,c,d\n" + rows.replace("|", "\n") + "\n"))
+    assert len(table.cells) == rows.count("|") + 1
+
+
+@pytest.mark.parametrize(
+    ("others", "end"),
+    [
+        *(("Pass B+ Pass", end) for end in ("Pass", "Pas\n", "Fail", "B", '"Pas"')),
+        ("Passed Failed", "Pass"),
+        ("AB BC", "A"),
+        ("Anna Anna Anna Bo", "Ann"),
+        ("fine", "Well done<br>\n"),
+    ],
+)
+def test_a_last_cell_that_may_be_whole_is_read(save, others, end):
+    words = others.split() * (1 if "Bo" in others else 3)
+    text = "id,mark\n" + "".join(f"1,{word}\n" for word in words) + f"7,{end}"
+    assert len(read(save(text)).cells) == len(words) + 1
 
 
 def test_a_percent_cell_in_xlsx_reads_as_it_is_shown(tmp_path):
