@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
 
 import pandas as pd
 import polars as pl
@@ -141,16 +140,22 @@ def _leavers(books: list[Gradebook], period: Period, events: pl.DataFrame) -> di
 
 
 def _refuse_cut_roll(books: list[Gradebook], left: set[str]) -> None:
-    """A gradebook cut off between two rows looks whole, and its last students would seem gone."""
-    for earlier, later in pairwise(books):
-        lost = ~earlier.students.isin(later.students)
-        gone = set(earlier.students[lost])
-        if len(gone) >= FEWEST_CUT and gone <= left and lost.is_monotonic_increasing:
-            raise InputError(
-                f"{later.table.file} lacks exactly the last {len(gone):,} students of "
-                f"{earlier.table.file}, as an interrupted export does. Export it again. If they "
-                "really have left, sort the earlier gradebook in another order."
-            )
+    """A gradebook cut off between two rows looks whole, and its last students would seem gone.
+
+    Only the latest can mislead, since the next one either lists them again or bears it out.
+    """
+    if len(books) < 2:
+        return
+    earlier, latest = books[-2:]
+    lost = ~earlier.students.isin(latest.students)
+    gone, kept = set(earlier.students[lost]), list(earlier.students[~lost])
+    stops_there = lost.is_monotonic_increasing and kept[-1:] == list(latest.students)[-1:]
+    if len(gone) >= FEWEST_CUT and gone <= left and stops_there:
+        raise InputError(
+            f"{latest.table.file} lacks exactly the last {len(gone):,} students of "
+            f"{earlier.table.file}, as an interrupted export does. Export it again, and keep both: "
+            "if the new one lacks them too, they count as having left."
+        )
 
 
 def _work(

@@ -59,13 +59,18 @@ def stream_moodle_log(path: Path, file: str, data: Data) -> Log | None:
     """The same in a fraction of the memory, for a log as Moodle writes it. Otherwise None."""
     with path.open("rb") as opened:
         opening = opened.readline(1_000)
-    if not opening.endswith(b"\n") or b"\0" in opening or opening.count(b",") < len(NEEDED) - 1:
+    named = [cell for cell in opening.split(b",") if cell.strip()]
+    if not opening.endswith(b"\n") or b"\0" in opening or len(named) < len(NEEDED):
         return None
     try:
         cells = scan_text(path, []).with_columns(_tidied(pl.exclude(ROW)))
         cells = cells.remove(pl.all_horizontal(pl.exclude(ROW).is_null()))
         headers = _headers(Table(file, cells.drop(ROW).head(1_000).collect().to_pandas(), data))
-        return None if headers is None else _log(file, cells, headers)
+        if headers is None:
+            return None
+        # Exports that were joined into one file each bring their header.
+        repeated = pl.col(headers["description"]) == headers["description"].strip()
+        return _log(file, cells.remove(repeated), headers)
     except pl.exceptions.PolarsError:  # such as another encoding, which read_table finds
         return None
 

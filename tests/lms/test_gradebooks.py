@@ -73,8 +73,17 @@ def test_a_gradebook_cut_between_two_rows_is_not_taken_for_leavers(read, rows):
     lines = ["Student ID,Quiz\n", *(f"s{n},{n}\n" for n in range(9))]
     with pytest.raises(InputError, match="lacks exactly the last 3 students of week 1"):
         read({"week 1.csv": "".join(lines), "week 2.csv": "".join(lines[:-3])})
+    records, _ = read({"week 2.csv": "".join([*lines[:-3], "s9,9\n"])})
+    assert len(rows(records.enrolments.drop_nulls("left"), "student")) == 3
     records, _ = read({"week 2.csv": "".join(lines[:2] + lines[3:-2])})
     assert rows(records.enrolments.drop_nulls("left"), "student") == [("s1",), ("s7",), ("s8",)]
+
+
+def test_a_second_export_bears_out_that_the_last_students_left(read, rows):
+    lines = ["Student ID,Quiz\n", *(f"s{n},{n}\n" for n in range(9))]
+    short = "".join(lines[:-3])
+    records, _ = read({"week 1.csv": "".join(lines), "week 2.csv": short, "week 3.csv": short})
+    assert rows(records.enrolments.drop_nulls("left"), "student") == [("s6",), ("s7",), ("s8",)]
 
 
 def test_brightspace_final_grade_is_a_share(read, rows):

@@ -78,6 +78,7 @@ def test_days_that_no_export_covers_are_refused_and_a_silence_within_one_is_not(
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 def test_a_streamed_log_reads_as_a_small_one_does(tmp_path, monkeypatch, encoding):
     lines = [ANN, row("Zoë  Sample ", 12), row("-", 0), "\n", row("Tess", 2, 9, "created a backup")]
+    lines += [HEADER, ANN]  # a second export, joined to the first
     path = tmp_path / "log.csv"
     path.write_text(HEADER + "".join(lines), encoding, newline="\r\n")
     data = Data(file="log.csv")
