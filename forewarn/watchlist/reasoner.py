@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from forewarn.models.base import content_order
+from forewarn.settings.watchlist import Wording
 from forewarn.tables.schema import Schema
-from forewarn.watchlist.reasons import MOST_COLUMNS, contributions, telling_columns
+from forewarn.watchlist.reasons import MOST_COLUMNS, contributions, telling_columns, word_reasons
 from forewarn.watchlist.typical import Typical
 
 SCREENED = 100
@@ -39,6 +40,12 @@ class Reasoner:
         """In log-odds, shaped like `students`."""
         added = contributions(self.model, students, self.typical.beside(students), self.tried)
         return pooled(added, self.twins)
+
+    def reasons(self, students: pd.DataFrame, wording: Wording) -> pd.DataFrame:
+        """In words. Places that the pooled effects leave free go to the other twins."""
+        typical = self.typical.beside(students)
+        own = contributions(self.model, students, typical, self.tried)
+        return word_reasons(pooled(own, self.twins), students, typical, wording, spare=own)
 
 
 def twins(features: pd.DataFrame) -> list[list[str]]:

@@ -80,13 +80,21 @@ def _added(
 
 
 def word_reasons(
-    added: pd.DataFrame, students: pd.DataFrame, typical: pd.DataFrame, wording: Wording
+    added: pd.DataFrame,
+    students: pd.DataFrame,
+    typical: pd.DataFrame,
+    wording: Wording,
+    spare: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """`reason_1` to `reason_3`: what adds most risk and, after that, what lowers it most."""
-    risk = added.to_numpy()
-    largest = np.abs(risk).max(axis=1, keepdims=True)
+    """`reason_1` to `reason_3`: what adds most risk and, after that, what lowers it most.
+
+    Where those run out, the other columns follow by their `spare` effects.
+    """
+    idle = np.abs(added.to_numpy()) <= NEGLIGIBLE
+    risk = np.where(idle, added if spare is None else spare, added)
+    largest = np.abs(added.to_numpy()).max(axis=1, keepdims=True)
     weight = np.where(risk > np.maximum(MINOR * largest, NEGLIGIBLE), largest + risk, np.abs(risk))
-    top = np.argsort(-weight, axis=1, kind="stable")[:, :REASONS]
+    top = np.lexsort((-weight, idle), axis=1)[:, :REASONS]
     reasons = np.full((len(risk), REASONS), "", dtype=object)
     for position, name in enumerate(added.columns):
         rows, place = np.nonzero((top == position) & (weight[:, [position]] > NEGLIGIBLE))
@@ -116,8 +124,9 @@ def stated(column: str, cell: Any, wording: Wording, *, exact: bool = False) -> 
     if not exact and (ranked := PERCENTILE.fullmatch(name)):
         name = ranked[1]
         if not pd.isna(cell):
-            side, share = ("higher", cell) if cell >= 50 else ("lower", 100 - cell)
-            shown = f"{side} than {math.floor(share)}% of classmates"
+            # Ties count half in a percentile, and most of a class may tie, as at zero.
+            side, share = ("above", cell) if cell >= 50 else ("below", 100 - cell)
+            shown = f"at or {side} {math.floor(share)}% of classmates"
     return f"{name}: {shown}", shown
 
 

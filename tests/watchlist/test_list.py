@@ -115,8 +115,8 @@ def test_the_curve_grows_course_by_course_and_passes_through_the_list(size):
         ("prior_GPA", 2.0, 3.0, "Prior GPA: 2; typical of all: 3"),
         ("fee", np.nan, np.nan, "fee: missing; typical of all: missing"),
         ("fee", 2.001, 2.002, "fee: 2.001; typical of all: 2.002"),
-        ("p", 2.6, 64.8, "Days: lower than 97% of classmates; typical of all: higher than 64%"),
-        ("p", np.nan, 50.0, "Days: missing; typical of all: higher than 50%"),
+        ("p", 2.6, 64.8, "Days: at or below 97% of classmates; typical of all: at or above 64%"),
+        ("p", np.nan, 50.0, "Days: missing; typical of all: at or above 50%"),
     ],
 )
 def test_names_percentiles_and_close_values_read_plainly(column, own, usual, reason):

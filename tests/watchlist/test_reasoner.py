@@ -5,6 +5,7 @@ from sklearn.linear_model import LogisticRegression
 
 from forewarn.explain.overview import explain_model
 from forewarn.settings.data import Columns
+from forewarn.settings.watchlist import Wording
 from forewarn.tables.schema import Schema
 from forewarn.watchlist.reasoner import Reasoner
 from forewarn.watchlist.reasons import MOST_COLUMNS, contributions
@@ -46,3 +47,13 @@ def test_many_features_of_one_habit_outweigh_a_lone_column_that_beats_each():
     assert together.idxmax() == alone[clicks.columns].idxmax()
     assert together.max() == pytest.approx(alone[clicks.columns].sum())
     assert together[["education", "joined"]].equals(alone[["education", "joined"]])
+
+
+def test_twins_take_the_places_that_nothing_else_does():
+    rng = np.random.default_rng(0)
+    effort = rng.normal(size=(500, 1))
+    students = pd.DataFrame(effort + rng.normal(0, 0.4, (500, 3)), columns=["a", "b", "c"])
+    reasoner = reasoner_of(students, (effort[:, 0] > 0).astype(int), list(students))
+    reasons = reasoner.reasons(pd.DataFrame({"a": [-1.0], "b": -5.0, "c": -3.0}), Wording())
+    assert reasoner.twins == [["a", "b", "c"]]
+    assert [reason.partition(";")[0] for reason in reasons.iloc[0]] == ["b: -5", "c: -3", "a: -1"]
