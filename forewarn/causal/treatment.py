@@ -136,6 +136,6 @@ def _default_value(category: Category, cells: pd.Series, outcome: pd.Series | No
     by_size = [common[at] for at in np.argsort(-category.counts[: len(common)], kind="stable")]
     # T is a yes beside F, but not beside A.
     held = set(map(category_key, common))
-    words = {"treated", "treatment", *(yes for yes, no in ANSWERS if no in held)}
+    words = {"treated", "treatment", *(yes for yes, no in ANSWERS if len(yes) > 1 or no in held)}
     treated = [value for value in common if category_key(value) in words]
     return treated[:1] or by_size[:2][-1:]

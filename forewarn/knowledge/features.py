@@ -46,9 +46,11 @@ def _is_slip(name: str, known: Iterable[str]) -> bool:
     >>> known = ["mark_in_quiz_weekly_1"]
     >>> [_is_slip(f"mark_in_{label}", known) for label in ("qiuz_2", "weekly_1", "quiz_weekly_2")]
     [True, True, False]
+    >>> _is_slip("mark_in_market_study", known)
+    False
     """
-    words = {word for each in known for word in re.findall("[a-z]+", each)}
-    new = set(re.findall("[a-z]{4,}", name)) - words
+    words = {word for each in known for word in re.findall("[a-z]+", each.partition("_in_")[2])}
     measure, _, label = name.partition("_in_")
+    new = set(re.findall("[a-z]{4,}", label)) - words
     shortened = any(each.startswith(measure) and each.endswith(f"_{label}") for each in known)
     return shortened or any(get_close_matches(word, words, cutoff=0.75) for word in new)

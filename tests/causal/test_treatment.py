@@ -21,6 +21,7 @@ GROUPS = ["A"] * 30 + ["B"] * 20 + ["C"] * 10 + ["rare"]
         ([False] * 10 + [True] * 30, None, ("True", "False"), 30),
         (["Ja"] * 30 + ["Nein"] * 10, None, ("Ja", "Nein"), 30),
         (["T"] * 30 + ["A"] * 10, None, ("A", "T"), 10),
+        (["Yes"] * 30 + ["Not offered"] * 10, None, ("Yes", "Not offered"), 30),
         (["x"] * 10 + [None] * 30, None, ("x", "blank"), 10),
         (GROUPS, None, ("B", "the rest"), 20),
         (GROUPS, ["a", "C"], ("a or C", "the rest"), 40),
