@@ -170,6 +170,7 @@ stages:
         - data/prepared/split.parquet
       params:
         - columns
+        - checks.allow
         - checkpoints.mark_delay
         - checkpoints.raw_marks
         - lms.stale_days
@@ -306,7 +307,17 @@ stages:
       - models/main
       - reports/figures
     params:
-      [title, seed, data, split, checkpoints, candidates, synthesis, list, wording, code.yaml: [report]]
+      - title
+      - seed
+      - data
+      - split
+      - checkpoints
+      - candidates
+      - synthesis
+      - list
+      - wording
+      - drivers.enabled
+      - code.yaml: [report]
     outs: [reports/report.html, reports/model_card.md]
 
   export:
@@ -322,5 +333,6 @@ stages:
       - data/prepared/scored
       - models/main
       - reports/figures
-    params: [checkpoints.plotted, candidates, synthesis.generators, wording, code.yaml: [export]]
+    params:
+      [checkpoints.plotted, candidates, synthesis.generators, wording, drivers.enabled, code.yaml: [export]]
     outs: [lists/tables]
