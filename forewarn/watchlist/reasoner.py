@@ -45,7 +45,10 @@ class Reasoner:
         """In words. Places that the pooled effects leave free go to the other twins."""
         typical = self.typical.beside(students)
         own = contributions(self.model, students, typical, self.tried)
-        return word_reasons(pooled(own, self.twins), students, typical, wording, spare=own)
+        # A count and its percentile would say one thing twice.
+        pairs = [[name, f"{name}_percentile"] for group in self.twins for name in group]
+        spare = pooled(own, [pair for pair in pairs if pair[1] in own])
+        return word_reasons(pooled(own, self.twins), students, typical, wording, spare)
 
 
 def twins(features: pd.DataFrame) -> list[list[str]]:

@@ -51,9 +51,9 @@ def test_many_features_of_one_habit_outweigh_a_lone_column_that_beats_each():
 
 def test_twins_take_the_places_that_nothing_else_does():
     rng = np.random.default_rng(0)
-    effort = rng.normal(size=(500, 1))
-    students = pd.DataFrame(effort + rng.normal(0, 0.4, (500, 3)), columns=["a", "b", "c"])
-    reasoner = reasoner_of(students, (effort[:, 0] > 0).astype(int), list(students))
-    reasons = reasoner.reasons(pd.DataFrame({"a": [-1.0], "b": -5.0, "c": -3.0}), Wording())
-    assert reasoner.twins == [["a", "b", "c"]]
-    assert [reason.partition(";")[0] for reason in reasons.iloc[0]] == ["b: -5", "c: -3", "a: -1"]
+    effort, names = rng.normal(size=(500, 1)), ["a", "b", "c", "b_percentile"]
+    students = pd.DataFrame(effort + rng.normal(0, 0.4, (500, 4)), columns=names)
+    reasoner = reasoner_of(students, (effort[:, 0] > 0).astype(int), names)
+    reasons = reasoner.reasons(pd.DataFrame([[-1.0, -7.0, -3.0, -4.0]], columns=names), Wording())
+    assert reasoner.twins == [names]
+    assert [reason.partition(";")[0] for reason in reasons.iloc[0]] == ["b: -7", "c: -3", "a: -1"]
