@@ -17,7 +17,6 @@ from forewarn.tables.schema import Schema
 from forewarn.watchlist.drift import RISK, Drift, Spread
 from forewarn.watchlist.ranking import rank_students
 from forewarn.watchlist.reasoner import Reasoner
-from forewarn.watchlist.reasons import word_reasons
 from forewarn.watchlist.second_look import concerns, second_look
 from forewarn.watchlist.sheet import as_list
 from forewarn.watchlist.typical import Typical
@@ -99,13 +98,12 @@ class FinalModel:
         rank = partial(rank_students, table=table, columns=self.schema.columns, reach=reach)
         ranks = rank(probabilities[:, 0])
         opinions = self.safeguards.review(students, ids_of(table, self.schema.columns))
-        added, typical = self.reasoner.effects(students), self.typical.beside(students)
         parts = [
             ranks,
             second_look(
                 opinions, concerns(opinions, rank, ranks["listed"].to_numpy()), self.bands.names
             ),
-            word_reasons(added, students, typical, wording),
+            self.reasoner.reasons(students, wording),
         ]
         return pd.concat(parts, axis=1).assign(
             risk=probabilities[:, 0].round(DIGITS),
