@@ -42,7 +42,7 @@ def build_parser() -> ArgumentParser:
     score.add_argument("--version", help="use this version's model, such as v2")
     _reading(score)
 
-    synthesize = command("synthesize", "write made-up students that resemble the past ones")
+    synthesize = command("synthesize", "write synthetic students that resemble the past ones")
     synthesize.add_argument("--rows", type=_between(1, 1_000_000), required=True, metavar="N")
     synthesize.add_argument("--out", type=Path, required=True, help=".csv or .xlsx")
     synthesize.add_argument(
@@ -63,7 +63,7 @@ def _init(init: ArgumentParser) -> None:
         "--data",
         type=Path,
         required=True,
-        help="CSV, TSV, XLSX, ODS, Parquet, SPSS or Stata; with --lms, a folder",
+        help="CSV, TSV, Excel, ODS, Parquet, SPSS or Stata; with --lms, a folder",
     )
     who = init.add_argument_group("who is at risk")
     who.add_argument("--target", metavar="COLUMN", help="the outcome")
@@ -99,9 +99,9 @@ def _init(init: ArgumentParser) -> None:
 
 
 def _exports(init: ArgumentParser, several: dict[str, Any]) -> None:
-    lms = init.add_argument_group("a learning platform's exports (it asks for what it needs)")
+    lms = init.add_argument_group("an LMS's exports (it asks for what it needs)")
     systems = ["oulad", "moodle", "canvas", "blackboard", "brightspace", "xapi", "mapped"]
-    lms.add_argument("--lms", dest="system", type=str.lower, choices=systems, help="the platform")
+    lms.add_argument("--lms", dest="system", type=str.lower, choices=systems, help="which LMS")
     lms.add_argument("--day", type=_between(0, 1000), metavar="N", help="of the course, to warn on")
     lms.add_argument(
         "--pass-mark", type=float, metavar="N", help="a final grade below it is at risk"

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 from forewarn import TEMPLATE
@@ -12,3 +13,4 @@ def main(study: Path) -> None:
         create_study(study, {Path(SAMPLE.name): SAMPLE}, params, rules)
         print(f"Made {study}, a study of a simulated course. No real student is in it.")
     run.main(study, [])
+    print(f"\nTo see the students as an adviser does: forewarn dashboard {shlex.quote(str(study))}")

@@ -38,7 +38,7 @@ def main(study: Path, data: Path, rules: Path | None, **flags: Any) -> None:
 def _from_table(study: Path, file: Path, rules: str, flags: dict[str, Any]) -> None:
     if file.is_dir():
         raise InputError(
-            f"{file} is a folder. Name a table, or add --lms for a platform's exports."
+            f"{file} is a folder. Name a table, or add --lms for an LMS's exports."
         )
     if "target" not in flags and not rules:
         raise InputError(
@@ -95,8 +95,8 @@ def _show(
     show_table(["column", "role", "why"], [(name, roles[name], reasons[name]) for name in roles])
     if settings.outcome.history:
         _, bands = discretise(cohort.past, settings)
-        sizes = zip(bands.names, bands.counts, strict=True)
-        print(f"\n{bands.sentence}. The bands are: {', '.join(f'{b} {n:,}' for b, n in sizes)}.")
+        sizes = (f"{name} ({n:,})" for name, n in zip(bands.names, bands.counts, strict=True))
+        print(f"\n{bands.sentence} past students.\nBands: {', '.join(sizes)}.")
     else:
         print(
             f"\nNo outcome is known yet, so the rules in {paths.RULES} alone will make the list, "

@@ -17,7 +17,12 @@ from forewarn.study.metrics import Metrics
 from forewarn.study.store import Workspace
 
 LITTLE_SPACE = 10_000_000
-TO_OPEN = {"watchlist": paths.WATCHLIST_XLSX, "report": paths.REPORT, "drivers": paths.DRIVERS_CSV}
+TO_OPEN = {
+    "watchlist": paths.WATCHLIST_XLSX,
+    "report": paths.REPORT,
+    "drivers": paths.DRIVERS_CSV,
+    "export": paths.TABLES,
+}
 
 
 def main(
@@ -82,13 +87,23 @@ def _show_results(study: Path, run: Run) -> None:
     if workspace.read(paths.WATCHLIST).count(b"\n") > 1:
         print(f"List:    {study / paths.WATCHLIST_XLSX} (and .csv)")
     else:
-        print("List:    empty, as no current student can be ranked")
+        print(f"List:    empty, as {_why_empty(workspace)}")
     print(f"Version: {run.version or 'none, since `forewarn init` did not make this repository'}")
+
+
+def _why_empty(study: Workspace) -> str:
+    from forewarn.tables.cohort import CohortSummary
+
+    if study.record(paths.COHORT, CohortSummary).current:
+        return "no current student can be ranked"
+    if study.settings.lms.system:
+        return "there are no current students. Add a running term's exports."
+    return "there are no current students. `forewarn score` ranks those in a new file."
 
 
 def _show_models(metrics: Metrics) -> None:
     ordered = sorted(metrics.models.items(), key=lambda pair: -pair[1].auc)
-    print(f"\n{metrics.at_risk}. On {metrics.students.test:,} test students:\n")
+    print(f"\n{metrics.at_risk} past students. On {metrics.students.test:,} test students:\n")
     show_table(
         ["model", "at-risk AUC", "accuracy", "kappa", ""],
         [

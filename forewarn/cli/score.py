@@ -42,7 +42,7 @@ def main(
     columns = final.schema.columns
     if settings.lms.system and (file.is_dir() or not settings.outcome.history):
         raise InputError(
-            f"{file} cannot be scored. To list from a platform's exports, put them in "
+            f"{file} cannot be scored. To list from an LMS's exports, put them in "
             f"{study / paths.RAW} and use `forewarn run`."
         )
     students, notes = load_students(file, data, columns)

@@ -58,8 +58,7 @@ def _models(student: Student) -> list[Component]:
         "The model in use learnt from all past students, and the others from the training ones."
     )
     if not student.at_main_checkpoint:
-        day = student.results.study.settings.checkpoints.main
-        caveat = f"The other models were trained for day {day} only, and this course is at another."
+        caveat = student.only_at_main("The other models")
     return [table(["Model", *final.bands.names], rows, "figures own-first"), aside(caveat)]
 
 

@@ -67,6 +67,15 @@ class Student:
         """Only there were all candidates trained. They cannot read another day's features."""
         return bool(self.entry[CHECKPOINT] == paths.MAIN)
 
+    def only_at_main(self, what: str) -> str:
+        """Says why `what` are not shown. The day may be the main one and its records not whole."""
+        main, day = self.results.study.settings.checkpoints.main, self.entry[CHECKPOINT]
+        early = f", as the export was made before day {main} was over" * (self.entry["day"] == main)
+        return (
+            f"{what} exist for day {main} only. This student's risk is from the records up to "
+            f"day {day}{early}."
+        )
+
     def rule(self) -> tuple[str, Rule] | None:
         """The name of a graft, or else of the plain tree, and its rule for this student."""
         trained = self.results.study.settings.candidates.trained

@@ -137,8 +137,7 @@ def _second_opinions(student: Student) -> Component:
 
 def _rule(student: Student) -> list[Component]:
     if not student.at_main_checkpoint:
-        day = student.results.study.settings.checkpoints.main
-        return [aside(f"Rules were learnt for day {day} only, and this course is at another day.")]
+        return [aside(student.only_at_main("The tree's rules"))]
     found = student.rule()
     if not found:
         return [aside("This study trains no tree, so there is no rule to show.")]

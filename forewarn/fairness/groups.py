@@ -26,20 +26,22 @@ class Groups:
     codes: np.ndarray
 
 
-def group_students(cells: pd.Series) -> Groups:
+def group_students(cells: pd.Series, like: pd.Series | None = None) -> Groups:
     """Ranges for numbers, even those stored as text, and categories whatever their spelling.
 
-    Blanks are a group. Rare levels pool as "other", and so do blanks when they are rare.
+    Blanks are a group. Rare levels pool as "other", and so do blanks when they are rare. With
+    `like`, the same attribute of other students, numbers are cut where theirs are.
     """
-    codes, distinct = pd.factorize(cells)
-    spellings = pd.Series([*(tidy(str(value)) for value in distinct), ""], dtype="str")
-    labels = spellings.iloc[codes].reset_index(drop=True)
-    numbers = pd.to_numeric(spellings, errors="coerce").to_numpy(dtype=float)[codes]
-    numeric = np.isfinite(numbers)
+    labels, numbers = _read(cells)
+    their_labels, theirs = (labels, numbers) if like is None else _read(like)
+    numeric, theirs = np.isfinite(numbers), theirs[np.isfinite(theirs)]
     ranges: list[str] = []
-    if numeric.any() and numeric.sum() >= NUMERIC_SHARE * (labels != "").sum():
-        coded = _is_coded(str(cells.name), numbers[numeric])
-        ranges, positions = (_codes if coded else _ranges)(numbers[numeric])
+    if numeric.any() and len(theirs) >= max(1, NUMERIC_SHARE * (their_labels != "").sum()):
+        if _is_coded(str(cells.name), theirs):
+            ranges, positions = _codes(numbers[numeric])
+        else:
+            ranges, edges = _ranges(theirs)
+            positions = np.searchsorted(edges, numbers[numeric], side="right")
         labels[numeric] = np.array(ranges)[positions]
     labels = labels.replace("", BLANK)
 
@@ -56,6 +58,14 @@ def group_students(cells: pd.Series) -> Groups:
     return Groups(names, pd.Index(names).get_indexer(labels))
 
 
+def _read(cells: pd.Series) -> tuple[pd.Series, np.ndarray]:
+    """Each cell as tidy text, and as a number where it is one."""
+    codes, distinct = pd.factorize(cells)
+    spellings = pd.Series([*(tidy(str(value)) for value in distinct), ""], dtype="str")
+    numbers = pd.to_numeric(spellings, errors="coerce").to_numpy(dtype=float)
+    return spellings.iloc[codes].reset_index(drop=True), numbers[codes]
+
+
 def _is_coded(header: str, numbers: np.ndarray) -> bool:
     """Nationalities 1 to 9 are no group. Of the known protected topics, only age is a quantity."""
     if len(np.unique(numbers)) <= MOST_CODES:
@@ -69,7 +79,8 @@ def _codes(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
     return [_written(value) for value in values], positions
 
 
-def _ranges(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
+def _ranges(numbers: np.ndarray) -> tuple[list[str], list[float]]:
+    """Their names, and the edges between them."""
     values = np.unique(numbers)
     quantiles = np.quantile(numbers, np.arange(1, RANGES) / RANGES, method="higher")
     # Where most students share the lowest value, a cut there would part nobody from them.
@@ -84,10 +95,10 @@ def _ranges(numbers: np.ndarray) -> tuple[list[str], np.ndarray]:
         if min(below.sum(), (numbers >= edge).sum()) >= SMALLEST_GROUP:
             edges.append(edge)
     if not edges:
-        return ["any number"], np.zeros(len(numbers), dtype=int)
+        return ["any number"], edges
     between = [_between(low, high, whole) for low, high in pairwise(edges)]
     names = [f"under {_written(edges[0])}", *between, f"{_written(edges[-1])} or more"]
-    return names, np.searchsorted(edges, numbers, side="right")
+    return names, edges
 
 
 def _between(low: float, high: float, whole: bool) -> str:

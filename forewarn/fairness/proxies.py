@@ -46,12 +46,17 @@ class AttributeProxies(BaseModel, frozen=True):
 
 
 def find_proxies(
-    protected: pd.DataFrame, predictors: pd.DataFrame, *, seed: int = 0
+    protected: pd.DataFrame,
+    predictors: pd.DataFrame,
+    *,
+    audited: pd.DataFrame | None = None,
+    seed: int = 0,
 ) -> list[AttributeProxies]:
     """Guesses each attribute from the predictors, for students that the guess was not fitted on.
 
     A finding needs an AUC of 0.65 that is also beyond chance, after Bonferroni's correction over
     predictors, groups and attributes. The rows of the two tables are matched by position.
+    If other students were `audited`, their attributes set the ranges, so that both name one group.
     """
     if len(protected) != len(predictors):
         raise InputError("protected and predictors need the same students, in the same order.")
@@ -61,11 +66,17 @@ def find_proxies(
     drawn = aligned(predictors.iloc[rows], predictors.columns)
     bins = pd.DataFrame(bin_codes(drawn, drawn, BINS), columns=predictors.columns)
     level = LEVEL / max(1, protected.shape[1])
-    return [_search(cells.iloc[rows], bins, level, seed) for _, cells in protected.items()]
+    like = protected if audited is None else audited
+    return [
+        _search(cells.iloc[rows], like[name], bins, level, seed)
+        for name, cells in protected.items()
+    ]
 
 
-def _search(cells: pd.Series, bins: pd.DataFrame, level: float, seed: int) -> AttributeProxies:
-    groups = group_students(cells)
+def _search(
+    cells: pd.Series, like: pd.Series, bins: pd.DataFrame, level: float, seed: int
+) -> AttributeProxies:
+    groups = group_students(cells, like)
     members = groups.codes[:, None] == np.arange(len(groups.names))
     sizes = members.sum(axis=0)
     tested = np.flatnonzero(np.minimum(sizes, len(cells) - sizes) >= SMALLEST_GROUP)

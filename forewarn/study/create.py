@@ -98,23 +98,36 @@ def params_for(
 ) -> bytes:
     """The commented template, describing the user's table in place of the sample."""
     params = round_trip_yaml().load(TEMPLATE / paths.PARAMS)
-    params["title"] = _typed(source.resolve().stem)
+    _put(params, "title", source.resolve().stem)
     described = table.model_dump(exclude={"columns"})
     described["data"]["file"] = (paths.RAW / ("" if source.is_dir() else source.name)).as_posix()
     described["wording"] = {"names": {}, "phrases": {}, "values": {}}
     for section, values in [*described.items(), *(sections or {}).items()]:
         for key, value in values.items():
-            params[section][key] = _typed(value)
-    params["drivers"]["causes"]["treatments"] = _typed([])
-    params["drivers"]["groups"] = _typed({})
+            _put(params[section], key, value)
+    _put(params["drivers"]["causes"], "treatments", [])
+    _put(params["drivers"], "groups", {})
     params["columns"] = "<columns>"
     columns = CommentedMap()
     for name, role in table.columns.root.items():
         columns[_typed(name)] = role
         if reasons.get(name):
-            columns.yaml_add_eol_comment(reasons[name], name, column=0)
+            columns.yaml_add_eol_comment(reasons[name], name)
+            _close_up(columns, name)
     block = dumped({"columns": columns}) + b"\n"
     return dumped(params).replace(b"columns: <columns>\n", block, 1)
+
+
+def _put(section: CommentedMap, key: str, value: Any) -> None:
+    section[key] = _typed(value)
+    _close_up(section, key)
+
+
+def _close_up(section: CommentedMap, key: str) -> None:
+    """Sets a comment two spaces from its value. ruamel keeps its column, or leaves one space."""
+    comment = section.ca.items.get(key, [None] * 3)[2]
+    if comment and comment.value.startswith("#"):
+        comment.value, comment.start_mark.column = f" {comment.value}", 0
 
 
 def _typed(value: Any) -> Any:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from forewarn.errors import InputError
+from forewarn.fairness.groups import group_students
 from forewarn.fairness.proxies import AttributeProxies, find_proxies
 from forewarn.simulate import EFFECTS, NOISE
 
@@ -18,6 +19,13 @@ def test_stand_ins_are_named_strongest_first(course):
     assert [proxy.column for proxy in gender.proxies] == ["hall", "height"]
     assert gender.joint_auc >= gender.proxies[0].auc > 0.9
     assert not age.revealed
+
+
+def test_a_finding_names_a_range_of_the_audit():
+    trained, tested = (pd.DataFrame({"age": np.arange(600) % 20 + first}) for first in (18, 21))
+    (found,) = find_proxies(trained, trained.rename(columns={"age": "years"}), audited=tested)
+    assert found.proxies[0].group in group_students(tested["age"]).names
+    assert found.proxies[0].group not in group_students(trained["age"]).names
 
 
 def test_columns_that_reveal_a_group_only_together_are_noticed():

@@ -1,5 +1,7 @@
 """`init`, `score` and `synthesize`, as users type them."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -37,6 +39,14 @@ def test_init_refuses_bad_input_and_leaves_no_folder(spoil, message, course, tmp
     assert main(["init", str(tmp_path / "study"), "--data", str(tmp_path / "t.csv"), *INIT]) == 2
     assert pd.Series([capsys.readouterr().err]).str.contains(message).item()
     assert not (tmp_path / "study").exists()
+
+
+def test_init_keeps_each_comment_two_spaces_from_its_value(course, tmp_path, capsys):
+    course.to_csv(tmp_path / "t.csv", index=False)
+    assert main(["init", str(tmp_path / "study"), "--data", str(tmp_path / "t.csv"), *INIT]) == 0
+    params = (tmp_path / "study/params.yaml").read_text()
+    assert set(re.findall(r"^[^#\n]*[^#\s]( +)# ", params, re.MULTILINE)) == {"  "}
+    assert "Bands: Bad (192), " in capsys.readouterr().out
 
 
 def test_the_bare_command_says_where_to_begin():
