@@ -23,7 +23,6 @@ from forewarn.tables.bands import discretise
 from forewarn.tables.choices import Choices
 from forewarn.tables.propose import propose
 
-DATA = Path(os.environ.get("FOREWARN_DATA", "../shared/data")) / "uci_student_performance"
 TABLES = {"Maths": "student-mat.csv", "Portuguese": "student-por.csv"}
 MODELS = {
     "dt": models.TreeClassifier(),
@@ -75,8 +74,11 @@ def experiment(file: Path, cut: str, names: list[str]) -> pd.DataFrame:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(MODELS):
         sys.exit(f"There is no model {min(unknown)} here. The models are: {', '.join(MODELS)}.")
+    data = Path(os.environ.get("FOREWARN_DATA", "")) / "uci_student_performance"
+    if not data.is_dir():
+        sys.exit(f"There is no {data}. Name the folder of data sets in FOREWARN_DATA.")
     threadpool_limits(1)
     for subject, file in TABLES.items():
         for cut in ("mean", "quartile"):
             print(f"\n{subject}, cut at the {cut}", end="; ")
-            print(experiment(DATA / file, cut, sys.argv[1:] or list(MODELS)).round(3).to_string())
+            print(experiment(data / file, cut, sys.argv[1:] or list(MODELS)).round(3).to_string())
