@@ -37,9 +37,7 @@ def main(study: Path, data: Path, rules: Path | None, **flags: Any) -> None:
 
 def _from_table(study: Path, file: Path, rules: str, flags: dict[str, Any]) -> None:
     if file.is_dir():
-        raise InputError(
-            f"{file} is a folder. Name a table, or add --lms for an LMS's exports."
-        )
+        raise InputError(f"{file} is a folder. Name a table, or add --lms for an LMS's exports.")
     if "target" not in flags and not rules:
         raise InputError(
             f"--target is missing. Name the column that holds the outcome. {NEW_COURSE}"
@@ -74,7 +72,8 @@ def _from_exports(study: Path, folder: Path, rules: str, flags: dict[str, Any]) 
         "checkpoints": checkpoints,
         "wording": {"names": oulad.PLAIN_NAMES if choices.system == "oulad" else {}},
     }
-    params = params_for(folder, proposal.settings, proposal.reasons, sections)
+    title = study.resolve().name  # the folder of exports is seldom named after the course
+    params = params_for(folder, proposal.settings, proposal.reasons, sections, title)
     files = {path: folder / path for path in proposal.files}
     create_study(study, files, params, rules.encode() or lms_rules())
     built = f"Features of activity and coursework are built as of day {choices.day}."

@@ -97,7 +97,7 @@ def _why_empty(study: Workspace) -> str:
     if study.record(paths.COHORT, CohortSummary).current:
         return "no current student can be ranked"
     if study.settings.lms.system:
-        return "there are no current students. Add a running term's exports."
+        return "nobody is enrolled in a course that is running"
     return "there are no current students. `forewarn score` ranks those in a new file."
 
 

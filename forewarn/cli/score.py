@@ -65,8 +65,9 @@ def main(
         )
     print(f"{final.bands.sentence} past students." if settings.outcome.history else NOT_VALIDATED)
     each = f" ({reach.size} of each course)" if "course_rank" in listing else ""
+    model = f"the champion, {final.champion}" if settings.outcome.history else "the rules"
     print(
-        f"Ranked {len(listing):,} students with the model {final.champion}: "
+        f"Ranked {len(listing):,} students with {model}: "
         f"{listing['listed'].sum():,} are listed{each}, and {listing['second_look'].sum():,} "
         f"more deserve a second look. Wrote {out}."
     )

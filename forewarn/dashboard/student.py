@@ -67,13 +67,16 @@ class Student:
         """Only there were all candidates trained. They cannot read another day's features."""
         return bool(self.entry[CHECKPOINT] == paths.MAIN)
 
+    @property
+    def checkpoint_day(self) -> int | None:
+        """The last day of the course that the risk goes by. A table has no days."""
+        main = self.results.study.settings.checkpoints.main
+        return main if self.at_main_checkpoint else int(self.entry[CHECKPOINT])
+
     def only_at_main(self, what: str) -> str:
-        """Says why `what` are not shown. The day may be the main one and its records not whole."""
-        main, day = self.results.study.settings.checkpoints.main, self.entry[CHECKPOINT]
-        early = f", as the export was made before day {main} was over" * (self.entry["day"] == main)
+        main = self.results.study.settings.checkpoints.main
         return (
-            f"{what} exist for day {main} only. This student's risk is from the records up to "
-            f"day {day}{early}."
+            f"{what} exist for day {main} only, and this risk is as of day {self.checkpoint_day}."
         )
 
     def rule(self) -> tuple[str, Rule] | None:

@@ -55,7 +55,7 @@ def _risk(student: Student) -> Component:
     if pd.notna(change := entry["risk_change"]):
         facts.append(f"It was {shown(entry['risk'] - change)} on the last list.")
     if pd.notna(silence := entry.get("days_since_activity")):
-        facts.append(f"Days since last activity: {silence:.0f}.")
+        facts.append(f"Days inactive: {silence:.0f}, as of day {entry['day']}.")
     figure = [
         html.Span(shown(entry["risk"]), id="risk", className="large"),
         html.Div([html.Div(flags(entry) or "Not on the list"), html.Small(" ".join(facts))]),
@@ -65,8 +65,17 @@ def _risk(student: Student) -> Component:
         "Risk, and why" if student.results.validated else "Score, and why",
         html.Div(figure, className="risk"),
         html.Ol([html.Li(reason(sentence)) for sentence in reasons], className="reasons"),
+        _as_of(student),
         _meaning(student),
     )
+
+
+def _as_of(student: Student) -> Component | None:
+    """Without this, a reason about silence could seem to contradict today's figure above it."""
+    day, today = student.checkpoint_day, student.entry.get("day")
+    if day is None or pd.isna(today) or day >= today:
+        return None
+    return aside(f"This goes by the records up to the end of day {day}, and by nothing later.")
 
 
 def _meaning(student: Student) -> Component:

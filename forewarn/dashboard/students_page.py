@@ -40,6 +40,15 @@ EXPORTS = {"list.xlsx": "These students (Excel)", "list.csv": "These students (C
 EXPORTS |= {"notes.csv": "All notes (CSV)"}
 KEPT: dict[str, Any] = {"persistence": True, "persistence_type": "memory"}
 """The filters are as they were when an adviser comes back from a student."""
+NO_BLANK_OUTCOME = (
+    "Every student in the data has an outcome or has left, so there is nobody to rank. Add this "
+    "term's students to `data/raw` with the outcome blank, and use `forewarn run`. Or rank a "
+    "separate file with `forewarn score STUDY FILE --out LIST.csv`."
+)
+NO_RUNNING_COURSE = (
+    "No course is running and past its first week, so there is nobody to rank. Add a running "
+    "term's exports to `data/raw` and its dates to `lms.terms`, and use `forewarn run`."
+)
 
 
 def layout(results: Results) -> Any:
@@ -47,12 +56,8 @@ def layout(results: Results) -> Any:
         raise results.lacking("list")
     listing = results.listing
     if listing.empty:
-        return notice(
-            "No current students",
-            "Every student in the data has an outcome or has left, so there is nobody to rank. Add "
-            "this term's students to `data/raw` with the outcome blank, and use `forewarn run`. "
-            "Or rank a separate file with `forewarn score STUDY FILE --out LIST.csv`.",
-        )
+        is_lms = results.study.settings.lms.system
+        return notice("No current students", NO_RUNNING_COURSE if is_lms else NO_BLANK_OUTCOME)
     listed, meaning = listing["listed"].sum(), listing["at_risk_means"].iloc[0]
     second_looks = (
         " A second look is for someone who is not listed, but resembles past students who "

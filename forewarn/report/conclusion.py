@@ -56,7 +56,8 @@ def _cross_validation(findings: Findings) -> str:
 
 def _choice(findings: Findings) -> str:
     choice = findings.choice
-    return f"The model in use is the {title(choice.champion)} ({choice.champion}): {choice.reason}."
+    name = f"{title(choice.champion)} ({choice.champion})"
+    return f"The model in use, or champion, is the {name}: {choice.reason}."
 
 
 def _reach(findings: Findings) -> str:

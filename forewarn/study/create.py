@@ -95,16 +95,20 @@ def params_for(
     table: TableSettings,
     reasons: Mapping[str, str],
     sections: Mapping[str, Mapping[str, Any]] | None = None,
+    title: str = "",
 ) -> bytes:
     """The commented template, describing the user's table in place of the sample."""
     params = round_trip_yaml().load(TEMPLATE / paths.PARAMS)
-    _put(params, "title", source.resolve().stem)
+    _put(params, "title", title or source.resolve().stem)
     described = table.model_dump(exclude={"columns"})
     described["data"]["file"] = (paths.RAW / ("" if source.is_dir() else source.name)).as_posix()
     described["wording"] = {"names": {}, "phrases": {}, "values": {}}
+    blocks = {}
     for section, values in [*described.items(), *(sections or {}).items()]:
         for key, value in values.items():
-            _put(params[section], key, value)
+            if section == "lms" and key in ("terms", "mapping") and value:
+                blocks[key] = CommentedMap((_typed(name), _typed(value[name])) for name in value)
+            _put(params[section], key, f"<{key}>" if section == "lms" and key in blocks else value)
     _put(params["drivers"]["causes"], "treatments", [])
     _put(params["drivers"], "groups", {})
     params["columns"] = "<columns>"
@@ -115,7 +119,18 @@ def params_for(
             columns.yaml_add_eol_comment(reasons[name], name)
             _close_up(columns, name)
     block = dumped({"columns": columns}) + b"\n"
-    return dumped(params).replace(b"columns: <columns>\n", block, 1)
+    text = dumped(params).replace(b"columns: <columns>\n", block, 1)
+    for key, entries in blocks.items():
+        text = _under(text, key, entries)
+    return text
+
+
+def _under(text: bytes, key: str, entries: CommentedMap) -> bytes:
+    """An entry a line, in place of "<key>". ruamel would put later comments above them."""
+    before, _, after = text.partition(f' "<{key}>"'.encode())
+    comment, _, rest = after.partition(b"\n")
+    lines = b"".join(b"    " + line for line in dumped(entries).splitlines(keepends=True))
+    return before + comment + b"\n" + lines + rest
 
 
 def _put(section: CommentedMap, key: str, value: Any) -> None:

@@ -89,8 +89,9 @@ def test_at_another_checkpoint_only_that_days_model_speaks(weekly, shown, words)
     assert student.risk_if({}) == pytest.approx(student.entry["risk"], abs=1e-6)
     text = shown(weekly, "student", student.handle)
     assert "day 43 of the course" in text and "for day 28 only" in text
+    assert ", as of day 43." in text and "up to the end of day 42," in text
     more = words(details.content(student))
-    assert "for day 28 only" in more and "records up to day 42." in more and "_" not in more
+    assert "for day 28 only" in more and "as of day 42." in more and "_" not in more
 
     own, classmates = student.activity()
     stored = pd.read_parquet(weekly / paths.ACTIVITY).query("week < 7")

@@ -6,6 +6,10 @@ import pandas as pd
 import pytest
 
 from forewarn.cli import main
+from forewarn.settings.parse import parse_settings
+from forewarn.study.create import SAMPLE, params_for
+from forewarn.tables.choices import Choices
+from forewarn.tables.propose import propose
 from forewarn.tasks import run_stage
 
 from studies import command, forewarn, refusal, set_params
@@ -47,6 +51,14 @@ def test_init_keeps_each_comment_two_spaces_from_its_value(course, tmp_path, cap
     params = (tmp_path / "study/params.yaml").read_text()
     assert set(re.findall(r"^[^#\n]*[^#\s]( +)# ", params, re.MULTILINE)) == {"  "}
     assert "Bands: Bad (192), " in capsys.readouterr().out
+
+
+def test_each_term_of_an_lms_gets_a_line_of_its_own():
+    proposal = propose(SAMPLE, Choices("final_score", cuts="60"))
+    terms = {"2025": {"start": "2025-09-15"}, "2026": {"start": "2026-09-14"}}
+    params = params_for(SAMPLE, proposal.settings, {}, {"lms": {"terms": terms}})
+    assert b'\n    "2026": {"start": "2026-09-14"}\n  date_order: ' in params
+    assert list(parse_settings(params).lms.terms) == ["2025", "2026"]
 
 
 def test_the_bare_command_says_where_to_begin():
