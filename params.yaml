@@ -56,7 +56,7 @@ split:
   test_share: 0.3  # of past students, if stratified
   folds: 5  # of cross-validation on the training students, which chooses the model
 
-# For a learning platform's exports, in the folder that data.file names.
+# For an LMS's exports, in the folder that data.file names.
 lms:
   system: null  # oulad, moodle, canvas, blackboard, brightspace, xapi or mapped; null for a plain table
   terms: {}  # each term's dates, such as {"2026 autumn": {start: 2026-09-14, end: 2026-12-18}}
@@ -67,7 +67,7 @@ lms:
   stale_days: 7  # the most days that a log may lack, after the start or before the scoring date
   mapping: {}  # for mapped: each table's file or SQL source, and its columns
 
-# Days of the course, for a platform's exports. Lists use the latest whole week.
+# Days of the course, for an LMS's exports. Lists use the latest whole week.
 checkpoints:
   main: null  # the day on which all models are compared
   plotted: []  # more days at which the report shows how well it can warn

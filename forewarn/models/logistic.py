@@ -14,6 +14,7 @@ from forewarn.models.base import StudentClassifier, band_shares, deal_folds, gen
 from forewarn.models.description import Description, ranked
 from forewarn.models.encoding import Encoder
 from forewarn.models.folds import Trials
+from forewarn.penalty import penalised
 
 STRENGTHS = np.geomspace(0.03, 10, 6)
 """scikit-learn's C: the larger, the weaker the penalty."""
@@ -49,10 +50,11 @@ class LogisticClassifier(StudentClassifier):
             # The weakest penalties need not converge: they lose the cross-validation.
             warnings.simplefilter("ignore", ConvergenceWarning)
             searches = [_search(students, bands, repeat, powers) for repeat in folds]
-            self.adaptivity_, strength = searches[0][0]
+            self.adaptivity_, self.strength_ = searches[0][0]
             self.scales_ = _effect_sizes(features, bands) ** self.adaptivity_
             features *= self.scales_
-            self.regression_ = LogisticRegression(C=strength, max_iter=300).fit(features, bands)
+            self.regression_ = penalised(LogisticRegression(max_iter=300), self.strength_)
+            self.regression_.fit(features, bands)
         self.sway_ = np.linalg.norm(self.regression_.coef_, axis=0) * features.std(axis=0)
         return np.array([held_out for _, held_out in searches])
 
@@ -62,13 +64,14 @@ class LogisticClassifier(StudentClassifier):
     def describe(self) -> Description:
         owners = self.encoder_.owners
         return Description(
-            chosen={"C": round(self.regression_.C, 3), "adaptivity": self.adaptivity_},
+            chosen={"C": round(self.strength_, 3), "adaptivity": self.adaptivity_},
             ranking=ranked(self.encoder_.names, np.bincount(owners, self.sway_)),
         )
 
 
 def _effect_sizes(features: np.ndarray, bands: np.ndarray) -> np.ndarray:
-    sizes = np.linalg.norm(LogisticRegression(C=0.1).fit(features, bands).coef_, axis=0) + 1e-9
+    first = penalised(LogisticRegression(), 0.1).fit(features, bands)
+    sizes = np.linalg.norm(first.coef_, axis=0) + 1e-9
     return sizes / np.sqrt(np.square(sizes).mean())
 
 
@@ -88,8 +91,7 @@ def _search(
         regressions = [LogisticRegression(warm_start=True, tol=1e-3) for _ in runs]
         for step, strength in enumerate(STRENGTHS):
             for regression, (held, features, sizes) in zip(regressions, runs, strict=True):
-                regression.C = strength
-                regression.fit(features[~held] * sizes**power, bands[~held])
+                penalised(regression, strength).fit(features[~held] * sizes**power, bands[~held])
                 chances[held] = regression.predict_proba(features[held] * sizes**power)
             tried.append((power, strength))
             trials.add(chances)

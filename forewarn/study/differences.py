@@ -33,7 +33,7 @@ class Differences:
             *(["rules"] if self.rules else []),
             *(["code"] if self.code else []),
         ]
-        return ", ".join(changes) or "no input"
+        return ", ".join(changes) or "no data, setting or code"
 
 
 def differences(old: Version, new: Version) -> Differences:

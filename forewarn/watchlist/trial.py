@@ -90,7 +90,7 @@ def try_list(
         listing=listing,
         naive_order=rule.order,
         fairness=audit_fairness(tested, at_risk, risk, ranks["listed"].to_numpy(), wording.name),
-        proxies=find_proxies(trained, learnt),
+        proxies=find_proxies(trained, learnt, audited=tested),
     )
 
 
