@@ -67,6 +67,18 @@ class Student:
         """Only there were all candidates trained. They cannot read another day's features."""
         return bool(self.entry[CHECKPOINT] == paths.MAIN)
 
+    @property
+    def checkpoint_day(self) -> int | None:
+        """The last day of the course that the risk goes by. A table has no days."""
+        main = self.results.study.settings.checkpoints.main
+        return main if self.at_main_checkpoint else int(self.entry[CHECKPOINT])
+
+    def only_at_main(self, what: str) -> str:
+        main = self.results.study.settings.checkpoints.main
+        return (
+            f"{what} exist for day {main} only, and this risk is as of day {self.checkpoint_day}."
+        )
+
     def rule(self) -> tuple[str, Rule] | None:
         """The name of a graft, or else of the plain tree, and its rule for this student."""
         trained = self.results.study.settings.candidates.trained
