@@ -1,11 +1,15 @@
 """The manual's links lead somewhere, its commands exist, and its code runs."""
 
+import doctest
+import importlib
+import pkgutil
 import re
 import shlex
 
 import pytest
 from markdown_it import MarkdownIt
 
+import forewarn
 from forewarn import TEMPLATE
 from forewarn.cli.arguments import build_parser
 
@@ -74,3 +78,12 @@ def test_the_python_runs(page, shown, quick, tmp_path, monkeypatch, capsys):
     blocks = tokens(TEMPLATE / f"docs/{page}.md")
     exec("".join(block.content for block in blocks if block.info == "python"), {})
     assert shown in capsys.readouterr().out
+
+
+def test_the_examples_in_docstrings_hold():
+    folder = forewarn.__path__[:1]
+    names = [module.name for module in pkgutil.walk_packages(folder, "forewarn.")]
+    modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
+    results = [doctest.testmod(module) for module in modules]
+    assert sum(result.attempted for result in results) > 5
+    assert not any(result.failed for result in results)

@@ -35,7 +35,11 @@ def review(results: Artefacts, study: Workspace, made: set[str]) -> list[Panel]:
     panels = []
     if "validate" in made:
         checks = _json(results, paths.CHECKS)["checks"]
-        failed = [f"Data check: {c['name']}. {c['detail']}" for c in checks if not c["passed"]]
+        failed = [
+            'The check "{name}" did not hold: {detail}'.format(**c)
+            for c in checks
+            if not c["passed"]
+        ]
         panels.append(Panel("data-checks", "Data checks", checks, failed))
     if "compare" in made:
         panels.append(_leaderboard(results))

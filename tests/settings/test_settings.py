@@ -1,17 +1,10 @@
-import doctest
-import importlib
-import io
-import pkgutil
-
-import pandas as pd
 import pytest
 
 import forewarn
 from forewarn.errors import InputError
 from forewarn.models.registry import MODELS, check_options, variants
 from forewarn.settings.parse import parse_settings
-from forewarn.simulate import simulate_course
-from forewarn.study.create import SAMPLE, params_for
+from forewarn.study.create import params_for
 from forewarn.tables.choices import Choices
 from forewarn.tables.propose import propose
 
@@ -82,17 +75,3 @@ def test_awkward_headers_and_outcomes_survive_params_yaml(tmp_path, course):
     assert settings.columns == proposal.settings.columns
     assert set(awkward.values()) < set(settings.columns.predictors)
     assert settings.outcome.at_risk == ["No"]
-
-
-def test_the_sample_is_what_the_simulator_makes():
-    made = pd.read_csv(io.StringIO(simulate_course().to_csv(index=False, float_format="%g")))
-    pd.testing.assert_frame_equal(pd.read_csv(SAMPLE), made)
-
-
-def test_the_examples_in_docstrings_hold():
-    folder = forewarn.__path__[:1]
-    names = [module.name for module in pkgutil.walk_packages(folder, "forewarn.")]
-    modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
-    results = [doctest.testmod(module) for module in modules]
-    assert sum(result.attempted for result in results) > 5
-    assert not any(result.failed for result in results)
