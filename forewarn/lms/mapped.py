@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from forewarn.errors import InputError
+from forewarn.lms.coverage import refuse_gaps
 from forewarn.lms.dates import ROW, day_text, first_rows, read_dates
 from forewarn.lms.gradebook import setting_for
 from forewarn.lms.model import CLASS, ITEM, KEY, KEYS, ONLY_COURSE, Records, gather
@@ -48,6 +49,8 @@ def read_mapped(folder: Path, data: Data, lms: Lms, summary: ReadSummary) -> Rec
     tables = {}
     for name, parts in files.items():
         typed = [_typed(rows, path.name, name, courses, lms) for path, rows in parts]
+        if name == "events" and len(typed) > 1:
+            _refuse_missing_files(typed, courses, lms)
         tables[name] = _events(typed, summary) if name == "events" else _latest(typed, name)
     tables.setdefault("enrolments", tables[roll_of(lms)].select(KEY))
     if "outcomes" in tables:
@@ -114,6 +117,15 @@ def _typed(
         .with_columns(**numbers, **days, **moment)
         .drop(START)
     )
+
+
+def _refuse_missing_files(files: list[pl.LazyFrame], courses: pl.LazyFrame, lms: Lms) -> None:
+    day = pl.col("day")
+    spans = pl.concat(rows.group_by(CLASS).agg(first=day.min(), last=day.max()) for rows in files)
+    known = spans.join(courses, on=CLASS, how="semi").sort(CLASS).collect(engine="streaming")
+    for (course, term), rows in known.partition_by(CLASS, as_dict=True).items():
+        place = f"Term '{term}', course '{course}'"
+        refuse_gaps(rows.select("first", "last").rows(), place, lms.dates(term, course), lms)
 
 
 def _events(files: list[pl.LazyFrame], summary: ReadSummary) -> pl.LazyFrame:

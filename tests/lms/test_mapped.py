@@ -34,6 +34,17 @@ def test_overlapping_files_of_events(read, rows, either_way):
     assert (summary.overlap_rows, summary.not_on_roll) == (3, 1)
 
 
+def test_a_missing_file_of_events_is_refused_and_a_silence_within_one_is_not(
+    read, rows, either_way
+):
+    later = "8;2025-09-15 11:00;1;x\n"
+    files = {"log1.csv": LOG, "log3.csv": "who;when;clicks;ip\n" + later}
+    with pytest.raises(InputError, match="no export covers 2025-09-07 to 2025-09-14"):
+        mapped(read, files, events=EVENTS)
+    records, _ = mapped(read, files | {"log3.csv": LOG + later}, events=EVENTS)
+    assert rows(records.events, "student", "day") == [("007", 2), ("8", 14)]
+
+
 def test_typed_parquet_events(read, rows, tmp_path):
     log = {"who": [8.0], "when": [datetime(2025, 9, 4, 23, 59)], "clicks": [3]}
     pl.DataFrame(log).write_parquet(tmp_path / "log.parquet")
