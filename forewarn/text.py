@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection
+from fnmatch import fnmatchcase
 
 _YES_AND_NO = "yes/no y/n true/false t/f 1/0 sí/no si/no sim/não oui/non ja/nein ja/nee"
 ANSWERS = [tuple(pair.split("/")) for pair in _YES_AND_NO.split()]
@@ -17,6 +18,11 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """The form under which two spellings of one header or category are equal."""
     return tidy(text).casefold()
+
+
+def fits(name: str, pattern: str) -> bool:
+    """Only * stands for other text, since real headers and titles hold ? and brackets."""
+    return fnmatchcase(fold(name), fold(pattern).replace("[", "[[]").replace("?", "[?]"))
 
 
 def spelt(cell: object) -> str:

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +15,7 @@ from forewarn.tables.cells import PLAIN, as_text
 from forewarn.tables.cohort import refuse_rounded_ids
 from forewarn.tables.numbers import as_numbers, sort_cells
 from forewarn.tables.table import Table, name_rows
-from forewarn.text import fold
+from forewarn.text import fits, fold
 
 TEST_NAMES = {"student, test", "test student"}
 NAME_FORMS = ["name", "turned", "listed"]
@@ -40,9 +39,9 @@ def as_alias(text: str) -> str:
 
 
 def is_named(title: str, pattern: str) -> bool:
-    """Whether a setting names an item: by its title, with or without 'Quiz: ', or by a glob."""
+    """Whether a setting names an item: by its title, with or without 'Quiz: ', or with a *."""
     forms, wanted = {as_alias(title), as_alias(title.split(": ", 1)[-1])}, as_alias(pattern)
-    return any(form == wanted or fnmatchcase(form, wanted) for form in forms)
+    return any(fits(form, wanted) for form in forms)
 
 
 def setting_for(title: str, values: dict[str, int] | dict[str, float]) -> float | None:

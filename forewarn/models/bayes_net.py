@@ -1,6 +1,5 @@
 """A Bayesian network whose arrows are found by pyAgrum's PC algorithm."""
 
-import re
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
@@ -18,7 +17,7 @@ from forewarn.models.encoding import Encoder, Number
 from forewarn.models.relevance import relevance
 from forewarn.models.trees.decision_tree import SHRINKAGE
 from forewarn.privacy import SMALLEST_GROUP
-from forewarn.text import fold
+from forewarn.text import fits, fold
 
 OUTCOME = "outcome"
 MOST_STUDENTS, MOST_GIVEN, MOST_LEVELS = 10_000, 3, 8
@@ -114,8 +113,7 @@ class BayesNetClassifier(StudentClassifier):
 
 
 def _named(pattern: str, names: list[str], optional: tuple[str, ...]) -> list[int]:
-    wanted = re.compile(".*".join(map(re.escape, fold(pattern).split("*"))))
-    found = [at for at, name in enumerate(names) if wanted.fullmatch(fold(name))]
+    found = [at for at, name in enumerate(names) if fits(name, pattern)]
     if not found and "*" not in pattern and fold(pattern) not in map(fold, optional):
         raise InputError(
             f"params.yaml: models.bayes_net.forbidden names '{pattern}', which is not a predictor."

@@ -1,7 +1,6 @@
 """The settings of the drivers study: one section for each of its stages."""
 
 from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -9,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from forewarn.errors import did_you_mean
 from forewarn.settings.data import Columns, Values
 from forewarn.settings.section import Section
+from forewarn.text import fits
 
 Family = Literal["lasso", "forest", "xgboost", "network", "svr"]
 Folds = Annotated[
@@ -88,9 +88,9 @@ def adjustable(columns: Columns) -> list[str]:
 def expand(names: Iterable[str], columns: Collection[str]) -> list[str]:
     """The `columns` that `names` mean. In a name that is no column's own, * stands for anything."""
     names = list(names)
-    patterns = [name.replace("[", "[[]") for name in names if name not in columns and "*" in name]
+    patterns = [name for name in names if name not in columns and "*" in name]
     return [
         column
         for column in columns
-        if column in names or any(fnmatchcase(column, pattern) for pattern in patterns)
+        if column in names or any(fits(column, pattern) for pattern in patterns)
     ]

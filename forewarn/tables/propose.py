@@ -1,7 +1,6 @@
 """From a user's file and a few choices to the settings of a study."""
 
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from forewarn.errors import InputError, did_you_mean
@@ -22,7 +21,7 @@ from forewarn.tables.roles import (
 )
 from forewarn.tables.split import split_students
 from forewarn.tables.table import Table, quote
-from forewarn.text import fold
+from forewarn.text import fits, fold
 
 
 @dataclass(frozen=True)
@@ -117,14 +116,14 @@ def _roles(table: Table, choices: Choices) -> dict[str, tuple[Role, str]]:
 
 
 def matching(table: Table, pattern: str) -> list[str]:
-    """The column of that name; failing that, those that contain the pattern or fit it as a glob."""
+    """The column of that name; failing that, those that contain the pattern or fit it."""
     if exact := table.find(pattern):
         return [exact]
     wanted = fold(pattern)
     matches = [
         header
         for header in table.cells
-        if wanted and (wanted in fold(header) or fnmatchcase(fold(header), wanted))
+        if wanted and (wanted in fold(header) or fits(header, pattern))
     ]
     if not matches:
         raise InputError(
