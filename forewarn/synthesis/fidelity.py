@@ -20,12 +20,13 @@ MOST_COLUMNS = 40
 class Fidelity(BaseModel, frozen=True):
     """`quality` is SDMetrics' score, the mean of `column_shapes` and `pair_trends`.
 
+    With no related pair of columns there is no `pair_trends`.
     `correlations_kept` is the share of the `strong_correlations` pairs' strength that survives.
     """
 
     quality: float
     column_shapes: float
-    pair_trends: float
+    pair_trends: float | None
     strong_correlations: int
     correlations_kept: float | None
 
@@ -46,7 +47,7 @@ def score_fidelity(
     shapes, trends = column_shapes(*tables), pair_trends(*tables)
     strong, kept = correlations_kept(real, synthetic)
     return Fidelity(
-        quality=(shapes + trends) / 2,
+        quality=shapes if trends is None else (shapes + trends) / 2,
         column_shapes=shapes,
         pair_trends=trends,
         strong_correlations=strong,

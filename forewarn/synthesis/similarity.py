@@ -1,6 +1,6 @@
-"""The two halves of SDMetrics' quality score, which the tests hold equal to that library's.
+"""The two halves of SDMetrics' quality score, which the tests hold to that library's figures.
 
-Importing it loads torch and Plotly, and it visits the pairs one by one in pandas.
+It cannot be installed beside pandas 3, and it visits the pairs one by one in pandas.
 """
 
 from itertools import combinations
@@ -8,8 +8,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from scipy.stats.contingency import association, crosstab
 
 BINS = 10
+RELATED_NUMBERS = 0.5
+RELATED_CATEGORIES = 0.3
+"""A pair counts when Pearson's r, or else Cramér's V, is beyond these in the real table."""
 
 
 def column_shapes(real: pd.DataFrame, synthetic: pd.DataFrame) -> float:
@@ -30,24 +34,28 @@ def column_shapes(real: pd.DataFrame, synthetic: pd.DataFrame) -> float:
     return float(np.nanmean(scores))
 
 
-def pair_trends(real: pd.DataFrame, synthetic: pd.DataFrame) -> float:
-    """The mean over pairs of columns of one minus half the gap between the two tables.
+def pair_trends(real: pd.DataFrame, synthetic: pd.DataFrame) -> float | None:
+    """The mean over related pairs of columns of one minus half the gap between the two tables.
 
     For two numbers that is the gap in Pearson's correlation, where there is one. Otherwise it is
     summed over the shares in the pair's cross-table, with each number in equal bins.
     """
     numbers = [name for name in real if is_numeric_dtype(real[name])]
-    gaps = np.abs(real[numbers].corr() - synthetic[numbers].corr()).to_numpy()
-    scores = (1 - gaps[np.triu_indices(len(numbers), k=1)] / 2).tolist()
+    before, after = real[numbers].corr().to_numpy(), synthetic[numbers].corr().to_numpy()
+    related = np.triu(np.abs(before) > RELATED_NUMBERS, k=1) & np.isfinite(after)
+    gaps = np.abs(before - after)[related].tolist()
     codes = {
         name: _codes(pd.concat([_discrete(real[name]), _discrete(synthetic[name])]))
         for name in real
     }
     for first, second in combinations(real, 2):
-        if first not in numbers or second not in numbers:
+        if first in numbers and second in numbers:
+            continue
+        counts = crosstab(codes[first][: len(real)], codes[second][: len(real)]).count
+        if min(counts.shape) > 1 and association(counts) > RELATED_CATEGORIES:
             cells = _codes(codes[first] * (codes[second].max() + 1) + codes[second])
-            scores.append(1 - np.abs(_gaps(cells, len(real))).sum() / 2)
-    return float(np.nanmean(scores))
+            gaps.append(np.abs(_gaps(cells, len(real))).sum())
+    return float(1 - np.mean(gaps) / 2) if gaps else None
 
 
 def _discrete(cells: pd.Series) -> pd.Series:

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sdmetrics.reports.single_table import QualityReport
 
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.synthesis.disclosure import MOST_ROWS, is_copy, nearest_distances, score_privacy
@@ -31,20 +30,24 @@ def test_new_real_students_look_private_though_the_training_set_is_larger(past):
     assert privacy.closer_to_training == pytest.approx(0.5, abs=0.1)
 
 
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("source", ["past", "awkward"])
-def test_quality_is_the_score_of_sdmetrics(source, request):
+# What the QualityReport of SDMetrics 0.32 gives for these tables. It does not run with pandas 3.
+@pytest.mark.parametrize(
+    ("source", "theirs"),
+    [("past", (0.932448, 0.951325, 0.913571)), ("awkward", (0.541240, 0.753634, 0.328846))],
+)
+def test_quality_is_the_score_of_sdmetrics(source, theirs, request):
     students, bands = request.getfixturevalue(source)
     students, cut = students.reset_index(drop=True), len(bands) // 3
-    scores = score_sample(students[:cut], bands[:cut], students, students[cut:], bands[cut:])
-    table = students.assign(outcome=bands.astype(str))
-    columns = {
-        name: {"sdtype": "numerical" if cells.dtype != "str" else "categorical"}
-        for name, cells in table.items()
-    }
-    report = QualityReport()
-    report.generate(table[:cut], table[cut:], {"columns": columns}, verbose=False)
-    assert scores.fidelity.quality == pytest.approx(report.get_score())
+    ours = score_sample(students[:cut], bands[:cut], students, students[cut:], bands[cut:]).fidelity
+    assert (ours.quality, ours.column_shapes, ours.pair_trends) == pytest.approx(theirs, abs=1e-6)
+
+
+def test_with_no_related_pair_the_quality_is_that_of_the_columns():
+    rng = np.random.default_rng(0)
+    students, bands = pd.DataFrame(rng.normal(size=(2000, 3))).add_prefix("x"), np.arange(1000) % 2
+    ours = score_sample(students[:1000], bands, students, students[1000:], bands).fidelity
+    assert ours.pair_trends is None
+    assert 0.9 < ours.quality == ours.column_shapes < 1
 
 
 @pytest.mark.parametrize("columns", [slice(None), ["no numbers"], ["no text"], ["constant"]])
