@@ -5,7 +5,6 @@ Both are timed as whole commands, start-up included. The test rows are scored af
 
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
-from benchmarks.harness import DATA, WORK, Row, forewarn, oulad_study, scratch, timed
+from benchmarks.harness import DATA, Row, forewarn, oulad_study, peer, scratch, timed
 from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tables.bands import discretise
@@ -92,7 +91,7 @@ def _oulad() -> np.ndarray:
 def _autogluon(folder: Path, train: pd.DataFrame, test: pd.DataFrame) -> list[float]:
     train.to_csv(folder / "train.csv", index=False)
     test.drop(columns="at_risk").to_csv(folder / "test.csv", index=False)
-    command = [_peer(), Path(__file__).parent / "peers/autogluon_risk.py"]
+    command = peer("autogluon_risk", *PEER, python="python3.13")  # the newest that it runs on
     _, seconds = timed(lambda: subprocess.run([*command, "fit"], cwd=folder, check=True))
     subprocess.run([*command, "score"], cwd=folder, check=True)
     return _figures(seconds, pd.read_csv(folder / "autogluon.csv")["risk"].to_numpy(), test)
@@ -101,13 +100,3 @@ def _autogluon(folder: Path, train: pd.DataFrame, test: pd.DataFrame) -> list[fl
 def _figures(seconds: float, risk: np.ndarray, test: pd.DataFrame) -> list[float]:
     at_risk = test["at_risk"].eq("yes").to_numpy()
     return [seconds, roc_auc_score(at_risk, risk), calibration_of(risk, at_risk).error]
-
-
-def _peer() -> Path:
-    """AutoGluon needs an older pandas, so it gets an environment of its own."""
-    environment = WORK / "autogluon"
-    if not (environment / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run([environment / "bin/pip", "install", "--quiet", *PEER], check=True)
-        (environment / "installed").touch()
-    return environment / "bin/python"

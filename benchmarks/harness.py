@@ -9,14 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import TypeVar
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("FOREWARN_DATA", ROOT.parent / "shared/data")).resolve()
 WORK = Path(os.environ.get("FOREWARN_BENCHMARKS", ROOT / "build/benchmarks")).resolve()
 """Studies and peers' environments, which are kept between runs."""
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ def _seconds(seconds: float) -> str:
     return f"{seconds:.3g}" if seconds < 100 else f"{seconds:.0f}"
 
 
-def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
+def timed[Result](work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
     """The result of `work`, and its least wall time."""
     times = []
     for _ in range(repeats):
@@ -55,6 +52,17 @@ def forewarn(*words: object, cwd: Path | None = None, **environment: str) -> str
     """Runs a command as a user does, and returns what it printed."""
     command = [sys.executable, "-m", "forewarn", *map(str, words)]
     return subprocess.check_output(command, cwd=cwd, env=os.environ | environment, text=True)
+
+
+def peer(script: str, *requirements: str, python: str = sys.executable) -> list[Path]:
+    """The command for a script of peers/ whose library needs pandas 2, in its own environment."""
+    environment = WORK / script
+    installed = environment / "installed"
+    if not installed.exists() or installed.read_text() != repr(requirements):
+        subprocess.run([python, "-m", "venv", "--clear", environment], check=True)
+        subprocess.run([environment / "bin/pip", "install", "--quiet", *requirements], check=True)
+        installed.write_text(repr(requirements))
+    return [environment / "bin/python", ROOT / f"benchmarks/peers/{script}.py"]
 
 
 @contextmanager

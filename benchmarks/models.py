@@ -23,7 +23,7 @@ from forewarn.study import paths
 from forewarn.study.store import Workspace
 from forewarn.tasks.sides import read_side
 
-Table = tuple[pd.DataFrame, np.ndarray]
+type Table = tuple[pd.DataFrame, np.ndarray]
 
 
 def simulated(students: int, seed: int = 7) -> Table:

@@ -4,7 +4,7 @@ A time covers fitting and a sample of three times the training rows. A tree lear
 and is tested on real students whom no generator saw.
 """
 
-import warnings
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-from benchmarks.harness import DATA, Row, oulad_study, timed
+from benchmarks.harness import DATA, Row, oulad_study, peer, scratch, timed
 from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.study import paths
 from forewarn.study.store import Workspace
@@ -30,8 +30,9 @@ TABLES = {
 }
 MULTIPLE = 3
 STOCK_EPOCHS = 300
+PEER = ("sdv==2.0.0", "pyarrow")
 
-Sample = tuple[pd.DataFrame, np.ndarray]
+type Sample = tuple[pd.DataFrame, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -72,23 +73,12 @@ def _no_generator(split: Split, seed: int) -> Sample:
 
 
 def _stock(split: Split, epochs: int) -> tuple[Sample, float]:
-    from sdv.metadata import Metadata
-    from sdv.single_table import CTGANSynthesizer
-
-    table = split.train.assign(band=split.train_bands.astype(str))
-    kinds = {
-        name: {"sdtype": "numerical" if pd.api.types.is_numeric_dtype(cells) else "categorical"}
-        for name, cells in table.items()
-    }
-    metadata = Metadata.load_from_dict({"tables": {"students": {"columns": kinds}}})
-
-    def generate() -> pd.DataFrame:
-        synthesizer = CTGANSynthesizer(metadata, epochs=epochs)
-        synthesizer.fit(table)
-        return synthesizer.sample(MULTIPLE * len(table))
-
-    with warnings.catch_warnings(action="ignore"):
-        made, seconds = timed(generate)
+    command = [*peer("sdv_ctgan", *PEER), str(epochs), str(MULTIPLE * len(split.train))]
+    with scratch() as folder:
+        table = split.train.assign(band=split.train_bands.astype(str))
+        table.to_parquet(folder / "real.parquet", index=False)
+        seconds = float(subprocess.check_output(command, cwd=folder))
+        made = pd.read_parquet(folder / "made.parquet")
     return (made.drop(columns="band"), made["band"].to_numpy(dtype=int)), seconds
 
 

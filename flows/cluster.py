@@ -60,7 +60,7 @@ def cluster_workers(address: str) -> Iterator[Cluster]:
         raise InputError('Dask is an extra. Install it with: pip install ".[dask]"') from None
     try:
         client = Client(address, timeout=15, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"No Dask scheduler answers at {address}.") from None
     with client:
         yield Cluster(client)

@@ -198,7 +198,7 @@ def _clear_torn_lock(file: Path) -> None:
     """A kill or a full disk can leave half of this file, and DVC then refuses to do anything."""
     try:
         json.loads(file.read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         file.unlink(missing_ok=True)
 
 

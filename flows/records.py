@@ -63,7 +63,7 @@ def await_task_records(expected: int, patience: float = 20) -> None:
             time.sleep(0.2)
 
 
-def publish(study: Workspace, panels: Sequence["Panel"]) -> None:
+def publish(study: Workspace, panels: Sequence[Panel]) -> None:
     """One table artifact for each panel, under a key that links a study's runs in the UI."""
     prefix = re.sub(r"[^a-z0-9]+", "-", study.root.name.lower()).strip("-") or "study"
     for panel in panels:

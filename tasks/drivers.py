@@ -16,7 +16,7 @@ def run(study: Workspace) -> None:
     study.write(paths.DRIVERS_CSV, to_bytes(verdict_table(found), paths.DRIVERS_CSV))
 
 
-def _study_drivers(study: Workspace) -> "DriverStudy":
+def _study_drivers(study: Workspace) -> DriverStudy:
     from forewarn.drivers.ranking import group_shares
     from forewarn.drivers.records import DriverStudy, FactorRanking, Regression
     from forewarn.drivers.verdicts import judge_factors

@@ -12,7 +12,7 @@ NOTHING = b"null\n"
 """What a stage records when drivers are off, or there are too few students."""
 
 
-def read_halves(study: Workspace) -> "Halves":
+def read_halves(study: Workspace) -> Halves:
     from forewarn.drivers.halves import halve
 
     train, test, settings = study.table(paths.TRAIN), study.table(paths.TEST), study.settings

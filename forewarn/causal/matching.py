@@ -14,7 +14,6 @@ from sklearn.linear_model import LogisticRegression
 from forewarn.causal.balance import Balance, balance_of
 from forewarn.causal.sample import Sample, sample_of
 from forewarn.errors import InputError
-from forewarn.penalty import penalised
 
 CALIPER = 0.2
 """In standard deviations of the propensity's logit (Austin 2011)."""
@@ -88,8 +87,8 @@ def propensity_model(design: np.ndarray, treated: np.ndarray, penalty: float) ->
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)
         # The default tolerance stops early enough to change who is matched with whom.
-        model = LogisticRegression(solver="newton-cholesky", tol=1e-9)
-        return penalised(model, 1 / penalty).fit(design, treated)
+        model = LogisticRegression(alpha=penalty, solver="newton-cholesky", tol=1e-9)
+        return model.fit(design, treated)
 
 
 def nearest_pairs(scores: np.ndarray, treated: np.ndarray, reach: float) -> np.ndarray:

@@ -17,7 +17,7 @@ from forewarn.text import ANSWERS, fold
 TREATED_SHARE = 1 / 3
 """Of a number, the top third is treated. That leaves two students to choose each match from."""
 
-Cut = float | str | Sequence[str]
+type Cut = float | str | Sequence[str]
 
 
 class Treatment(BaseModel, frozen=True):

@@ -3,7 +3,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -20,8 +20,6 @@ from forewarn.tables.choices import Choices
 from forewarn.tables.cohort import NEW_COURSE, Cohort
 from forewarn.tables.propose import propose
 from forewarn.text import fold
-
-Chosen = TypeVar("Chosen")
 
 
 def main(study: Path, data: Path, rules: Path | None, **flags: Any) -> None:
@@ -80,7 +78,7 @@ def _from_exports(study: Path, folder: Path, rules: str, flags: dict[str, Any]) 
     _show(proposal.settings, proposal.reasons, proposal.cohort, [*proposal.notes, built])
 
 
-def _choices(kind: type[Chosen], flags: dict[str, Any], otherwise: str) -> Chosen:
+def _choices[Chosen](kind: type[Chosen], flags: dict[str, Any], otherwise: str) -> Chosen:
     known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     if stray := sorted(set(flags) - known):
         raise InputError(f"--{stray[0].replace('_', '-')} {otherwise}.")

@@ -20,9 +20,9 @@ def main(
     workspace, zone = Workspace(study), timezone or get_localzone_name()
     try:
         first = next(CronSim(cron, datetime.now(ZoneInfo(zone))))
-    except (ZoneInfoNotFoundError, ValueError):
+    except ZoneInfoNotFoundError, ValueError:
         raise InputError(f"--timezone '{zone}' is not a zone such as Europe/Lisbon.") from None
-    except (CronSimError, StopIteration):
+    except CronSimError, StopIteration:
         raise InputError(
             f"--cron '{cron}' is not understood. Give minute, hour, day, month and weekday, in "
             "quotes: '0 6 * * 1' is Monday at 06:00."

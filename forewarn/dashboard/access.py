@@ -74,5 +74,5 @@ def _cookie(request: Request) -> str:
 def _account() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         return "local user"

@@ -12,7 +12,7 @@ from forewarn.causal.treatment import Treatment
 from forewarn.drivers.families import FAMILIES
 from forewarn.explain.agreement import Agreement
 
-Options = dict[str, int | float]
+type Options = dict[str, int | float]
 
 
 class Target(BaseModel, frozen=True):

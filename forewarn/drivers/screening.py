@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import orthogonal_mp
 
 from forewarn.models.encoding import Encoder
@@ -29,7 +30,8 @@ def screened(students: pd.DataFrame, scores: np.ndarray) -> list[str]:
     matrix /= np.linalg.norm(matrix, axis=0).clip(1e-9)
     centred = scores - scores.mean()
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # it stops early if nothing is left to add
+        # It stops early if nothing is left to add.
+        warnings.simplefilter("ignore", ConvergenceWarning)
         added = orthogonal_mp(matrix, centred, n_nonzero_coefs=MOST_COLUMNS // 2) != 0
     best_first = np.lexsort((-np.abs(centred @ matrix), ~added))
     owners = np.array(encoder.owners)

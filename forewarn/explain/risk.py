@@ -9,7 +9,7 @@ import pandas as pd
 from forewarn.errors import InputError
 from forewarn.labels import position_at_risk
 
-Risk = Callable[[pd.DataFrame], np.ndarray]
+type Risk = Callable[[pd.DataFrame], np.ndarray]
 
 
 def risk_of(model: Any, at_risk: Hashable | None = None) -> Risk:

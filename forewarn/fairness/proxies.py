@@ -142,4 +142,4 @@ def _shares_by_bin(column: np.ndarray, codes: np.ndarray, bins: int) -> tuple[np
 
 def _auc(guesses: np.ndarray, members: np.ndarray) -> np.ndarray:
     """For each group, whose members stand for band 0."""
-    return np.array(list(map(at_risk_auc, ~members.T, guesses.T)))
+    return np.array(list(map(at_risk_auc, ~members.T, guesses.T, strict=True)))

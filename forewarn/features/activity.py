@@ -9,7 +9,7 @@ from forewarn.features.engagement import silence
 from forewarn.features.snapshot import active_on
 from forewarn.lms.model import CLASS, KEY, Records
 
-Days = int | Mapping[tuple[str, str], int]
+type Days = int | Mapping[tuple[str, str], int]
 """One day for every class, or a day for each (course, term). Classes not named are left out."""
 
 

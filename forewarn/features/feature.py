@@ -24,11 +24,11 @@ class Feature:
     def value(self) -> pl.Expr:
         return pl.col(self.column) if self.formula is None else self.formula
 
-    def ranked(self) -> "Feature":
+    def ranked(self) -> Feature:
         name = self.name + PERCENTILE
         return Feature(f"{self.column}_percentile", name, percentile(self.value))
 
-    def and_ranked(self) -> tuple["Feature", "Feature"]:
+    def and_ranked(self) -> tuple[Feature, Feature]:
         return self, self.ranked()
 
 

@@ -20,7 +20,7 @@ LOWER = 2**HALF - 1
 DAY_ZERO = 2 ** (HALF - 1)
 KIND_SEED = 1
 
-Keyed = tuple[np.ndarray, np.ndarray]
+type Keyed = tuple[np.ndarray, np.ndarray]
 NOTHING: Keyed = np.empty(0, np.int64), np.empty(0, np.int32)
 
 

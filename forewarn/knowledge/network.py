@@ -14,7 +14,7 @@ from forewarn.knowledge.rules import TOP, Clause, Condition, RuleSet
 
 RULE_WEIGHT = 4.0
 
-Unit = tuple[list[tuple[int, bool]], int]
+type Unit = tuple[list[tuple[int, bool]], int]
 """Its sources, each with whether it is negated, and how many of them must be met."""
 
 

@@ -129,7 +129,7 @@ class RuleSet:
         present = set(map(fold, columns))
         return sorted({test.name for test in self.tests if fold(test.name) not in present})
 
-    def over(self, columns: Iterable[str]) -> "RuleSet":
+    def over(self, columns: Iterable[str]) -> RuleSet:
         """The rules that `columns` can support, in those columns' own spelling.
 
         A warning is never raised on part of its evidence, so its clause goes whole. A clause that

@@ -18,7 +18,7 @@ MOODLE_ID = (
     "their profiles."
 )
 
-Tables = dict[str, pl.DataFrame]
+type Tables = dict[str, pl.DataFrame]
 
 
 def check_records(records: Records, summary: ReadSummary) -> list[Check]:

@@ -60,7 +60,7 @@ def read_mapping(path: Path | None) -> Any:
         raise InputError("--lms mapped needs --mapping FILE, which names each table's columns.")
     try:
         mapping = YAML(typ="safe", pure=True).load(path)
-    except (OSError, YAMLError):
+    except OSError, YAMLError:
         raise InputError(f"--mapping: {path} does not exist, or is not YAML.") from None
     for key in ("lms", "mapping"):
         mapping = mapping.get(key, mapping) if isinstance(mapping, dict) else mapping

@@ -31,7 +31,7 @@ class Exports:
     gradebooks: list[Gradebook] = field(default_factory=list)
 
 
-Classes = dict[tuple[str, str], Exports]
+type Classes = dict[tuple[str, str], Exports]
 """By term and course."""
 
 

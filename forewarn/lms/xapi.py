@@ -17,7 +17,7 @@ from forewarn.lms.log import LOG_SCHEMA, Log, days_in, disguise
 SUFFIXES = {".json", ".jsonl", ".ndjson", ".gz"}
 VOIDED = "http://adlnet.gov/expapi/verbs/voided"
 
-Statement = dict[str, Any]
+type Statement = dict[str, Any]
 
 
 def read_xapi(path: Path, file: str) -> Log:
@@ -29,7 +29,7 @@ def read_xapi(path: Path, file: str) -> Log:
                 voided.add(statement["object"]["id"])
                 continue
             row = _row(statement)
-        except (KeyError, TypeError, AttributeError):
+        except KeyError, TypeError, AttributeError:
             raise InputError(
                 f"{file}, statement {number}: it lacks an actor, a verb or an object in the form "
                 "that xAPI sets. Export the statements again, or any other log as CSV."
@@ -65,7 +65,7 @@ def _statements(path: Path, file: str) -> Iterator[Statement]:
             f"{file}, line {number + error.lineno}: this is not JSON. Export the statements "
             "again. Only statements may be gzipped."
         ) from None
-    except (OSError, EOFError, UnicodeError, zlib.error):
+    except OSError, EOFError, UnicodeError, zlib.error:
         raise InputError(f"{file} is damaged, or is not UTF-8. Export it again.") from None
 
 

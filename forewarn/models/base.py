@@ -1,7 +1,7 @@
 """The contract that every model keeps."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from forewarn.models.parameters import check_parameters
 from forewarn.rows import content_order
 from forewarn.threads import one_blas_thread
 
-Students: TypeAlias = pd.DataFrame | ArrayLike
+type Students = pd.DataFrame | ArrayLike
 
 
 class StudentClassifier(ClassifierMixin, BaseEstimator, ABC):

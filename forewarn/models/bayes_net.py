@@ -100,7 +100,7 @@ class BayesNetClassifier(StudentClassifier):
     def _probabilities(self, students: pd.DataFrame) -> np.ndarray:
         self.encoder_.indicators(students)  # refuses a bad cell, whichever column it is in
         states = self._states(students, self.parents_)
-        cells = tuple(map(np.minimum, states, np.array(self.table_.shape) - 1))
+        cells = tuple(map(np.minimum, states, np.array(self.table_.shape[:-1]) - 1, strict=True))
         return np.broadcast_to(self.table_[cells], (len(students), len(self.classes_))).copy()
 
     def describe(self) -> Description:

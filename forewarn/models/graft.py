@@ -15,7 +15,7 @@ from forewarn.models.trees.decision_tree import TreeClassifier
 from forewarn.privacy import SMALLEST_GROUP
 from forewarn.rows import content_order
 
-LocalModel = NetworkClassifier | NeighbourVote
+type LocalModel = NetworkClassifier | NeighbourVote
 
 
 @dataclass(frozen=True)

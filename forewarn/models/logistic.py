@@ -14,7 +14,6 @@ from forewarn.models.base import StudentClassifier, band_shares, generator
 from forewarn.models.description import Description, ranked
 from forewarn.models.encoding import Encoder
 from forewarn.models.folds import Trials
-from forewarn.penalty import penalised
 from forewarn.rows import deal_folds
 
 STRENGTHS = np.geomspace(0.03, 10, 6)
@@ -54,7 +53,7 @@ class LogisticClassifier(StudentClassifier):
             self.adaptivity_, self.strength_ = searches[0][0]
             self.scales_ = _effect_sizes(features, bands) ** self.adaptivity_
             features *= self.scales_
-            self.regression_ = penalised(LogisticRegression(max_iter=300), self.strength_)
+            self.regression_ = LogisticRegression(alpha=1 / self.strength_, max_iter=300)
             self.regression_.fit(features, bands)
         self.sway_ = np.linalg.norm(self.regression_.coef_, axis=0) * features.std(axis=0)
         return np.array([held_out for _, held_out in searches])
@@ -70,7 +69,7 @@ class LogisticClassifier(StudentClassifier):
 
 
 def _effect_sizes(features: np.ndarray, bands: np.ndarray) -> np.ndarray:
-    first = penalised(LogisticRegression(), 0.1).fit(features, bands)
+    first = LogisticRegression(alpha=10).fit(features, bands)
     sizes = np.linalg.norm(first.coef_, axis=0) + 1e-9
     return sizes / np.sqrt(np.square(sizes).mean())
 
@@ -91,7 +90,8 @@ def _search(
         regressions = [LogisticRegression(warm_start=True, tol=1e-3) for _ in runs]
         for step, strength in enumerate(STRENGTHS):
             for regression, (held, features, sizes) in zip(regressions, runs, strict=True):
-                penalised(regression, strength).fit(features[~held] * sizes**power, bands[~held])
+                regression.alpha = 1 / strength
+                regression.fit(features[~held] * sizes**power, bands[~held])
                 chances[held] = regression.predict_proba(features[held] * sizes**power)
             tried.append((power, strength))
             trials.add(chances)

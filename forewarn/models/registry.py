@@ -27,7 +27,7 @@ from forewarn.models.trees.forest import ForestClassifier
 from forewarn.settings.parse import checked
 from forewarn.settings.section import Section
 
-Options = Mapping[str, Mapping[str, Any]]
+type Options = Mapping[str, Mapping[str, Any]]
 """The `models` section of params.yaml."""
 Family = Literal["symbolic", "sub-symbolic", "neural-symbolic"]
 """By how a model holds what it knows: in rules, in numbers, or in rules joined to networks."""

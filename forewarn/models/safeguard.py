@@ -116,9 +116,8 @@ class SafeguardClassifier(StudentClassifier):
         own, attempts = None, 0
         if ids is not None and self.ids_ is not None:
             own = _keys(ids)
-            attempts = np.unique(self.ids_[np.isin(self.ids_, own)], return_counts=True)[1].max(
-                initial=0
-            )
+            repeats = np.unique_counts(self.ids_[np.isin(self.ids_, own)]).counts
+            attempts = int(repeats.max(initial=0))
         opinions = {}
         for name, guard, cases, votes in self._similar(students, attempts):
             if own is not None and self.ids_ is not None:

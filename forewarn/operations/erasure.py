@@ -19,7 +19,7 @@ from forewarn.study.store import Workspace
 from forewarn.study.versions import Version
 from forewarn.text import student_key
 
-Doomed = Callable[[Path], bool]
+type Doomed = Callable[[Path], bool]
 """Whether one of a version's files must go."""
 
 _SUMMARIES = (paths.COHORT, paths.CHECKS, paths.BANDS, paths.SPLIT_SUMMARY, paths.DRIFT)

@@ -20,7 +20,7 @@ COLOURS = {
     "contradicted": ORANGE,
     "learnt": "#2e8b6a",
 }
-Place = tuple[float, float]
+type Place = tuple[float, float]
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Reads params.yaml, and words its faults for the person who edits it."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -10,8 +10,6 @@ from ruamel.yaml.error import MarkedYAMLError
 
 from forewarn.errors import InputError, did_you_mean
 from forewarn.settings.study import FORMAT, Settings
-
-Parsed = TypeVar("Parsed", bound=BaseModel)
 
 
 def parse_settings(content: bytes) -> Settings:
@@ -57,7 +55,9 @@ def _yaml_fault(error: YAMLError) -> str:
     )
 
 
-def checked(section: type[Parsed], typed: Any, within: Sequence[str] = ()) -> Parsed:
+def checked[Parsed: BaseModel](
+    section: type[Parsed], typed: Any, within: Sequence[str] = ()
+) -> Parsed:
     """`typed` as a `section` of params.yaml, which lies under the keys `within`."""
     try:
         return section.model_validate(typed)

@@ -9,7 +9,7 @@ import yaml
 
 from forewarn.study import paths
 
-Pins = dict[Path, str]
+type Pins = dict[Path, str]
 """The hash of each versioned file or folder. A folder's ends in ".dir"."""
 
 

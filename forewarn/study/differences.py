@@ -9,7 +9,7 @@ from forewarn.settings.parse import load_yaml
 from forewarn.study import paths
 from forewarn.study.versions import Version
 
-Change = tuple[Any, Any]
+type Change = tuple[Any, Any]
 """The old value and the new. None stands for one that is absent."""
 
 

@@ -17,7 +17,7 @@ class Headline(BaseModel):
     log_loss: float
 
     @classmethod
-    def of(cls, scores: "Scores") -> Self:
+    def of(cls, scores: Scores) -> Self:
         return cls(**{name: round(getattr(scores, name).value, 5) for name in cls.model_fields})
 
 

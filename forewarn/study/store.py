@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from pydantic import BaseModel, TypeAdapter
@@ -21,8 +21,6 @@ from forewarn.tables.schema import Schema
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Record = TypeVar("Record")
 
 
 class _StablePickler(pickle.Pickler):
@@ -88,12 +86,12 @@ class Artefacts(ABC):
     def _today(self) -> dict[str, Any]:
         return yaml.safe_load(self.read(paths.TODAY))["today"]
 
-    def table(self, path: Path | str) -> "pd.DataFrame":
+    def table(self, path: Path | str) -> pd.DataFrame:
         import pandas as pd
 
         return pd.read_parquet(io.BytesIO(self.read(path)))
 
-    def record(self, path: Path, kind: type[Record]) -> Record:
+    def record[Record](self, path: Path, kind: type[Record]) -> Record:
         return TypeAdapter(kind).validate_python(json.loads(self.read(path)))
 
     def model(self, path: Path | str) -> Any:
@@ -129,7 +127,7 @@ class Workspace(Artefacts):
             file.parent.mkdir(exist_ok=True)
             (self.root / paths.LOCAL / "next").replace(file)
 
-    def write_table(self, path: Path, table: "pd.DataFrame") -> None:
+    def write_table(self, path: Path, table: pd.DataFrame) -> None:
         self.write(path, table.reset_index(drop=True).to_parquet(index=False))
 
     def write_record(

@@ -1,7 +1,5 @@
 """Sequential CART synthesis (Nowok, Raab and Dibben 2016), through synthpop-py."""
 
-from typing import TypeAlias
-
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from synthpop.data_processing.missing_value_handling import MissingValuePredictor
@@ -14,8 +12,8 @@ from forewarn.synthesis.generator import BLANK, StudentGenerator, associations
 MOST_CLASSES = 100
 """A classification tree's cost grows with its classes. Past this, a regression tree sorts them."""
 
-TreeMethod: TypeAlias = TreeClassifierMethod | TreeRegressorMethod
-Step = tuple[np.ndarray, TreeMethod]
+type TreeMethod = TreeClassifierMethod | TreeRegressorMethod
+type Step = tuple[np.ndarray, TreeMethod]
 """The earlier columns that a column depends on, and its tree."""
 
 

@@ -116,4 +116,4 @@ def _bin_categories(real: pd.Series, values: pd.Series) -> tuple[list[str], np.n
 
 def _shares(bins: np.ndarray, count: int) -> list[float]:
     counts = np.bincount(bins[bins >= 0], minlength=count)
-    return (counts / max(1, counts.sum())).tolist()
+    return (counts / max(1, int(counts.sum()))).tolist()

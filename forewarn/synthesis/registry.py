@@ -14,9 +14,7 @@ GENERATORS: Mapping[GeneratorName, str] = {"cart": "CartGenerator", "ctgan": "Ct
 """Each generator's class, in the module of its name."""
 
 
-def make_generator(
-    name: GeneratorName, options: Mapping[str, Any], seed: int
-) -> "StudentGenerator":
+def make_generator(name: GeneratorName, options: Mapping[str, Any], seed: int) -> StudentGenerator:
     """An unfitted generator, with `options` from its section of the settings."""
     generator = getattr(import_module(f"forewarn.synthesis.{name}"), GENERATORS[name])
     return generator(**options, random_state=seed)

@@ -107,7 +107,7 @@ def _refuse_both(choices: Choices) -> None:
 def _cuts(typed: str) -> list[float]:
     try:
         return Outcome(cuts=[float(cut.strip().removesuffix("%")) for cut in typed.split(",")]).cuts
-    except (ValueError, ValidationError):
+    except ValueError, ValidationError:
         raise InputError(
             f"--cuts {typed} is not understood. Give rising numbers with commas between "
             "them and points for decimals, such as 60,80 or 5.5; or mean; or quartile."

@@ -27,7 +27,7 @@ def read_table(path: Path, data: Data, expected: Sequence[str] = ()) -> Table:
     refuse_heavy(path.name, path.stat().st_size)
     try:
         table = _read(path, data, expected)
-    except (InputError, MemoryError, Warning):
+    except InputError, MemoryError, Warning:
         raise
     except OSError as error:
         reason = error.strerror or "it is damaged"

@@ -79,7 +79,7 @@ def split_students(
     return sides, SplitSummary(
         method="term" if by_term else "stratified",
         description=description,
-        train=train.sum(),
+        train=int(train.sum()),
         test=test.sum(),
         left_out=(~train & ~test).sum(),
         test_at_risk=at_risk,

@@ -14,7 +14,7 @@ from forewarn.watchlist.reasons import MOST_COLUMNS, contributions
 def reasoner_of(students, bands, built=()):
     columns = Columns(dict.fromkeys(students, "number") | {"result": "outcome"})
     schema = Schema(columns=columns, names={name: name for name in built})
-    return Reasoner(LogisticRegression(C=0.01).fit(students, bands), students, bands, schema)
+    return Reasoner(LogisticRegression(alpha=100).fit(students, bands), students, bands, schema)
 
 
 def test_a_wide_table_is_explained_by_the_columns_that_the_model_goes_by():

@@ -111,7 +111,7 @@ class NetworkClassifier(StudentClassifier):
     ) -> list[np.ndarray]:
         return starting_weights(members, (features.shape[-1], *self.hidden, bands.max() + 1), rng)
 
-    def _schedule(self) -> "Schedule":
+    def _schedule(self) -> Schedule:
         from forewarn.models.networks.gradient_step import Schedule
 
         return Schedule(

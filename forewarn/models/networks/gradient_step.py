@@ -12,7 +12,7 @@ from forewarn.models.networks.layers import Activation, logits
 AVERAGING = 0.1
 """How fast the averaged weights, which are the ones kept, follow the trained ones."""
 
-Tensors = list[torch.Tensor]
+type Tensors = list[torch.Tensor]
 BACKWARDS: dict[str, Callable[[torch.Tensor, torch.Tensor], torch.Tensor]] = {
     "relu": lambda error, output: torch.ops.aten.threshold_backward.default(error, output, 0),
     "tanh": torch.ops.aten.tanh_backward.default,

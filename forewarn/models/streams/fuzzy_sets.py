@@ -47,7 +47,7 @@ class Partitions:
         few = min(SMALLEST_GROUP - 1, len(ordered) // 4)
         beyond = max(few, int(TAIL * len(ordered)))
         if not self.peaks:
-            self.peaks = list(map(np.full, self.widths, ordered[beyond]))
+            self.peaks = list(map(np.full, self.widths, ordered[beyond], strict=True))
         moves = {}
         for variable, (old, values) in enumerate(zip(self.peaks, ordered.T, strict=True)):
             low, high = min(old[0], values[beyond]), max(old[-1], values[-1 - beyond])
