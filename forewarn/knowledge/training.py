@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from scipy.optimize import minimize
 from scipy.special import expit, logit
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
@@ -56,24 +57,19 @@ def refine(
     inputs = _tensor(gauged), _tensor(features - centre)
     at_risk, others = _tensor(bands == 0), torch.from_numpy(bands).long() - 1
 
-    def loss() -> torch.Tensor:
-        moves.grad = None
+    def loss(at: np.ndarray) -> tuple[float, np.ndarray]:
+        moves.detach().copy_(_tensor(at))
         signals = forward(weights(), *inputs, network.depth, torch.sigmoid)
         misfit = binary_cross_entropy_with_logits(signals.units[:, -1], at_risk, reduction="sum")
         misfit += cross_entropy(signals.others, others, ignore_index=-1, reduction="sum")
         squares = moves.square()
         pull = torch.where(loose, TAILS * (squares / TAILS).log1p(), squares).sum() / 2
         total = (misfit + trust * pull) / len(bands)
-        total.backward()
-        return total.detach()
+        return total.item(), torch.autograd.grad(total, moves)[0].double().numpy()
 
-    torch.optim.LBFGS(
-        [moves],
-        max_iter=steps,
-        history_size=10,
-        tolerance_change=1e-6,
-        line_search_fn="strong_wolfe",
-    ).step(loss)
+    # torch's own optimisers import its compiler, which takes seconds and can print noise at exit.
+    start, options = moves.detach().double().numpy(), {"maxiter": steps, "ftol": 1e-6}
+    loss(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
     found = Weights(*(each.detach().double().numpy() for each in weights()))
     return found._replace(
         biases=found.biases - centre @ found.weak,

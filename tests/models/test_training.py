@@ -78,10 +78,11 @@ def test_noise_looks_like_noise_out_of_fold_whatever_the_row_order(model, noise)
     np.testing.assert_array_equal(backwards[:, ::-1], held_out)
 
 
-def test_training_a_network_does_not_import_the_compiler():
+@pytest.mark.parametrize("model", ["NetworkClassifier(max_steps=1)", "KBANNClassifier(steps=1)"])
+def test_training_a_network_does_not_import_the_compiler(model):
     script = (
-        "import sys; from forewarn.models import NetworkClassifier as Network; "
-        "Network(max_steps=1).fit([[0], [1]] * 9, [0, 1] * 9); "
+        "import sys, forewarn.models; "
+        f"forewarn.models.{model}.fit([[0], [1]] * 9, [0, 1] * 9); "
         "assert 'torch._dynamo' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
