@@ -1,6 +1,8 @@
 """Reads params.yaml, and words its faults for the person who edits it."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from functools import lru_cache
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -17,6 +19,11 @@ def parse_settings(content: bytes) -> Settings:
 
 
 def load_yaml(content: bytes) -> dict[str, Any]:
+    return deepcopy(_parsed(content))
+
+
+@lru_cache(maxsize=4)  # a command asks for the same settings several times
+def _parsed(content: bytes) -> dict[str, Any]:
     try:
         typed = YAML(typ="safe", pure=True).load(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
