@@ -74,6 +74,7 @@ def test_a_second_run_runs_no_stage_and_starts_no_server(study):
     assert " \n" not in done.stdout
 
 
+@pytest.mark.slow
 def test_one_models_setting_reruns_only_what_depends_on_it(study):
     set_params(study, {"models.dt.max_depth": 2})
     ran = stages_run(forewarn("run", study).stdout)
@@ -83,6 +84,7 @@ def test_one_models_setting_reruns_only_what_depends_on_it(study):
     assert "models.dt.auc" in command("dvc", "metrics", "diff", "v1", "v2", cwd=study).stdout
 
 
+@pytest.mark.slow
 def test_new_data_for_current_students_reruns_no_training(study, course):
     before = (study / "lists/watchlist.csv").read_bytes()
     course.loc[course["final_score"].isna(), "homework"] //= 2
@@ -92,6 +94,7 @@ def test_new_data_for_current_students_reruns_no_training(study, course):
     assert (study / "lists/watchlist.csv").read_bytes() != before
 
 
+@pytest.mark.slow
 def test_a_model_taken_out_leaves_nothing_behind(study):
     (study / "lists/mine.csv").write_text("mine")
     set_params(study, {"candidates.models": ["dt"]})
@@ -102,6 +105,7 @@ def test_a_model_taken_out_leaves_nothing_behind(study):
     assert (study / "lists/mine.csv").exists()
 
 
+@pytest.mark.slow
 def test_bad_data_is_refused_and_earlier_results_stay(study, course):
     before = results(study)
     course.assign(midterm=course["final_score"]).to_csv(study / "data/raw/course.csv", index=False)

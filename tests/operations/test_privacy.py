@@ -179,6 +179,7 @@ def test_forget_refuses_while_versions_are_only_on_a_remote(study, tmp_path):
     assert "dvc fetch" in refusal("forget", study, "--id", "somebody", "--yes")
 
 
+@pytest.mark.slow
 def test_retention_drops_old_versions_but_never_the_one_in_use(study, course, tmp_path):
     course[:-1].to_csv(study / "data/raw/course.csv", index=False)
     forewarn("run", study)
@@ -221,6 +222,7 @@ def test_forget_asks_about_an_id_that_differs_by_its_zeros(study):
     assert "No version" in forewarn("forget", study, "--id", "0012345", "--exact").stdout
 
 
+@pytest.mark.slow
 def test_forget_finds_a_student_by_name_in_moodles_logs(tmp_path, capsys):
     header = "Time,User full name,Affected user,Component,Description\n"
     row = "15/09/25 10:42,{},{},System,The user with id '42' viewed the course.\n".format

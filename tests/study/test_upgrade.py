@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from forewarn import TEMPLATE
 from forewarn.study.store import Workspace
 from forewarn.study.upgrade import upgrade
@@ -40,6 +42,7 @@ def age(study):
     command("git", "tag", "v2", cwd=study)
 
 
+@pytest.mark.slow
 def test_a_run_upgrades_the_study_and_keeps_what_its_user_wrote(study, tmp_path):
     age(study)
     assert open_version(study, "v2").settings.explain.sample == 100
