@@ -44,9 +44,9 @@ def refine(
     first.free[:] = rng.normal(0, 0.2, first.free.shape)
     first.free_to_bands[:] = rng.normal(0, 0.5, first.free_to_bands.shape)
     direct.weak[:, -1] = direct.features_to_others[:] = 1
-    moves, loose = _flat(first).requires_grad_(), _flat(direct).bool()
+    loose = _flat(direct).bool()
 
-    def weights() -> Weights:
+    def weights(moves: torch.Tensor) -> Weights:
         parts = zip(moves[:-1].split(sizes), written, spreads, strict=True)
         moved = Weights(*(move.view(start.shape) * spread for move, start, spread in parts))
         linked = (links + moved.links) * torch.where(top, first_gain * moves[-1].exp(), 1.0)
@@ -58,8 +58,8 @@ def refine(
     at_risk, others = _tensor(bands == 0), torch.from_numpy(bands).long() - 1
 
     def loss(at: np.ndarray) -> tuple[float, np.ndarray]:
-        moves.detach().copy_(_tensor(at))
-        signals = forward(weights(), *inputs, network.depth, torch.sigmoid)
+        moves = _tensor(at).requires_grad_()
+        signals = forward(weights(moves), *inputs, network.depth, torch.sigmoid)
         misfit = binary_cross_entropy_with_logits(signals.units[:, -1], at_risk, reduction="sum")
         misfit += cross_entropy(signals.others, others, ignore_index=-1, reduction="sum")
         squares = moves.square()
@@ -68,9 +68,9 @@ def refine(
         return total.item(), torch.autograd.grad(total, moves)[0].double().numpy()
 
     # torch's own optimisers import its compiler, which takes seconds and can print noise at exit.
-    start, options = moves.detach().double().numpy(), {"maxiter": steps, "ftol": 1e-6}
-    loss(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
-    found = Weights(*(each.detach().double().numpy() for each in weights()))
+    start, options = _flat(first).double().numpy(), {"maxiter": steps, "ftol": 1e-6}
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    found = Weights(*(each.double().numpy() for each in weights(_tensor(best))))
     return found._replace(
         biases=found.biases - centre @ found.weak,
         free_biases=found.free_biases - centre @ found.free,
